@@ -17,7 +17,7 @@ from bayesloom_app.document import Document
 from bayesloom_app.jobs import Jobs, Latest
 
 if TYPE_CHECKING:
-    from bayesloom.inference.beliefs import Beliefs, Outlook
+    from bayesloom.inference.beliefs import Beliefs
     from bayesloom.inference.engine import Engine
 
 
@@ -59,20 +59,16 @@ class LiveBeliefs(QObject):
         """The findings that cannot all hold, or that cannot be known yet."""
         return getattr(self.error, "findings", ())
 
-    @property
-    def outlook(self) -> "Outlook | None":
-        return self.answer.beliefs.outlook if self.answer else None
-
     def instance(self, node: Node) -> str:
         return self._document.instance(node.name)
 
     def belief(self, node: Node, instance: str | None = None) -> Floats | None:
         """At the present time step, unless `instance` names another."""
-        return _belief_in(self.answer.beliefs if self.answer else None, node, instance or self.instance(node))
+        return belief_in(self.answer.beliefs if self.answer else None, node, instance or self.instance(node))
 
     def previous_belief(self, node: Node) -> Floats | None:
         """The belief before the last change."""
-        return _belief_in(self._previous, node, self.instance(node))
+        return belief_in(self._previous, node, self.instance(node))
 
     def engine_for(self, network: Network, progress: Progress) -> "Engine":
         """An engine for any snapshot, compiled only as far as it differs. For worker threads."""
@@ -138,7 +134,7 @@ class LiveBeliefs(QObject):
         self.changed.emit()
 
 
-def _belief_in(beliefs: "Beliefs | None", node: Node, name: str) -> Floats | None:
+def belief_in(beliefs: "Beliefs | None", node: Node, name: str) -> Floats | None:
     if beliefs is None or name not in beliefs.network or beliefs.network[name].states != node.states:
         return None
     return beliefs[name]

@@ -1,5 +1,6 @@
 """Colours, fonts and icons, light and dark. Yellow is kept for the best gain."""
 
+import sys
 from dataclasses import dataclass, fields
 from functools import cache, lru_cache
 from string import Template
@@ -131,6 +132,12 @@ def _palette(colours: Colours) -> QPalette:
     for each in texts:
         palette.setColor(QPalette.ColorGroup.Disabled, each, colours.line)
     return palette
+
+
+def load_fonts() -> None:
+    """Fonts need an application, which a script or a subcommand does not have. It needs no display."""
+    if QApplication.instance() is None:
+        QApplication(["bayesloom", *["-platform", "offscreen"] * (sys.platform not in ("win32", "darwin"))])
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from .analysis.arc_confidence import arc_confidence
 from .analysis.arc_strength import arc_strength
+from .analysis.canvas_picture import save_picture
 from .analysis.case_scores import score
 from .analysis.conflict import conflict
 from .analysis.credible_intervals import credible_intervals
@@ -137,6 +138,7 @@ __all__ = [
     "read_data",
     "robustness",
     "save",
+    "save_picture",
     "score",
     "sensitivity",
     "simulate",

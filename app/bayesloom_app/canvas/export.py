@@ -2,19 +2,21 @@
 
 import math
 from dataclasses import replace
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
-from bayesloom.disk import write_atomically
-from bayesloom.errors import FileError, listing
+from bayesloom.model.network import Network
 from bayesloom_app.canvas.painting import Painting
+from bayesloom_app.canvas.scene import Scene
 from bayesloom_app.document import Selection
-from bayesloom_app.theme import LIGHT
+from bayesloom_app.monitors.reading import Reading
+from bayesloom_app.theme import LIGHT, load_fonts
 
-PICTURE_FORMATS = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
+if TYPE_CHECKING:
+    from bayesloom.inference.beliefs import Beliefs
 
 _MAX_PIXELS, _MAX_SIDE = 60e6, 30_000
 _MAX_PAGE_POINTS = 14_000  # PDF readers stop at 200 inches
@@ -28,8 +30,19 @@ def for_export(painting: Painting) -> Painting:
     )
 
 
-def export_picture(painting: Painting, path: Path) -> None:
-    suffix = path.suffix.lower()
+def render_picture(network: Network, beliefs: "Beliefs", step: int, suffix: str) -> bytes:
+    """The canvas that a window would show, without the window."""
+    load_fonts()
+    readings = {}
+    for node in network:
+        names = network.instances(node.name)
+        readings[node.name] = Reading.under(node, names[min(step, len(names) - 1)], network, beliefs)
+    marked = frozenset(name for name, reading in readings.items() if reading.finding or reading.target)
+    painting = Painting(Scene(network), LIGHT, lambda node: readings[node.name], marked)
+    return picture_bytes(painting, network.name, suffix)
+
+
+def picture_bytes(painting: Painting, title: str, suffix: str) -> bytes:
     area = painting.scene.bounds().adjusted(-20, -20, 20, 20)
     longest = max(area.width(), area.height())
     content = QBuffer()
@@ -42,13 +55,13 @@ def export_picture(painting: Painting, path: Path) -> None:
     elif suffix == ".svg":
         drawing = QSvgGenerator()
         drawing.setOutputDevice(content)
-        drawing.setTitle(path.stem)
+        drawing.setTitle(title)
         drawing.setDescription("A Bayesian network")
         drawing.setResolution(96)
         drawing.setSize(area.size().toSize())
         drawing.setViewBox(QRectF(0, 0, area.width(), area.height()))
         _paint(painting, drawing, area, 1.0)
-    elif suffix == ".pdf":
+    else:
         scale = min(1.0, _MAX_PAGE_POINTS / longest)
         page = QPdfWriter(content)
         page.setResolution(96)
@@ -56,9 +69,7 @@ def export_picture(painting: Painting, path: Path) -> None:
         page.setPageSize(QPageSize(size, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
         page.setPageMargins(QMarginsF())
         _paint(painting, page, area, scale)
-    else:
-        raise FileError(f"A picture's name must end in one of {listing(PICTURE_FORMATS)}.", str(path))
-    write_atomically(path, bytes(content.data().data()))
+    return bytes(content.data().data())
 
 
 def _paint(painting: Painting, device: QPaintDevice, area: QRectF, scale: float) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,7 +10,7 @@ import typer
 import bayesloom as bl
 from bayesloom_app.cli.findings import FindingOptions, node_named, nodes_named
 from bayesloom_app.cli.options import Seed
-from bayesloom_app.cli.plumbing import NetworkFile, Nodes, Output, command, progress
+from bayesloom_app.cli.plumbing import NetworkFile, Nodes, Output, command, progress, require_qt
 
 if TYPE_CHECKING:
     from bayesloom.inference.engine import Engine
@@ -82,6 +83,29 @@ def scenarios(
             engine.compile(network), scenario or None, nodes_named(network, nodes), progress=progress
         )
     )
+
+
+@command("picture")
+def picture(
+    file: NetworkFile,
+    findings: FindingOptions,
+    engine: EngineOptions,
+    output: Annotated[
+        Path,
+        typer.Option("--output", "-o", metavar="PICTURE", help="The .png, .svg or .pdf file to write."),
+    ],
+    bars: Annotated[
+        bool | None,
+        typer.Option("--bars/--no-bars", help="Show or hide the beliefs of every node.", show_default=False),
+    ] = None,
+    step: Annotated[int, typer.Option(min=0, help="The time step of a dynamic network.")] = 0,
+) -> None:
+    """Draw the network and its beliefs, as the canvas shows them."""
+    require_qt()
+    network = bl.load(file)
+    given = findings.resolve(network)
+    bl.save_picture(engine.compile(network), output, given, bars=bars, step=step, progress=progress)
+    progress.clear()
 
 
 @command("size")

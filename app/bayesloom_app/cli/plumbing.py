@@ -77,6 +77,14 @@ def _same_file(first: Path, second: Path) -> bool:
         return os.path.realpath(first) == os.path.realpath(second)
 
 
+def require_qt() -> None:
+    """For output that Qt paints, with no window."""
+    from bayesloom_app.system_libraries import advice, missing_libraries
+
+    if missing := missing_libraries(for_x11=False):
+        raise BayesloomError(advice(missing))
+
+
 @dataclass
 class Output:
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of a table.")] = False
@@ -90,10 +98,9 @@ class Output:
         if self.output is None:
             return
         from bayesloom.report.export import report_suffix
-        from bayesloom_app.system_libraries import advice, missing_libraries
 
-        if report_suffix(self.output) == ".pdf" and (missing := missing_libraries(for_x11=False)):
-            raise BayesloomError(advice(missing))
+        if report_suffix(self.output) == ".pdf":
+            require_qt()
 
     def deliver(self, result: "Result") -> None:
         if self.output:

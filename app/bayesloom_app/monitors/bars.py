@@ -154,6 +154,8 @@ class StateRows:
         inner.setRight(painter.drawText(inner, RIGHT, reading.figure(0)).left() - 6)
         painter.setPen(colours.muted)
         caption = f"expected, in {self.node.unit}" if self.node.unit else "expected"
+        if self.node.unit and painter.fontMetrics().horizontalAdvance(caption) > inner.width():
+            caption = f"in {self.node.unit}"
         painter.drawText(inner, LEFT, elided(caption, int(inner.width()), 12))
 
     def _paint_option(

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtGui import QColor
@@ -16,8 +17,11 @@ from bayesloom.model.node import Node
 from bayesloom.model.steps import split_step
 from bayesloom.model.values import Floats
 from bayesloom.report.numbers import number_text, percent
-from bayesloom_app.live import LiveBeliefs
+from bayesloom_app.live import LiveBeliefs, belief_in
 from bayesloom_app.theme import Colours
+
+if TYPE_CHECKING:
+    from bayesloom.inference.beliefs import Beliefs
 
 
 @dataclass(frozen=True)
@@ -41,21 +45,29 @@ class Reading:
     @staticmethod
     def of(node: Node, network: Network, live: LiveBeliefs) -> "Reading":
         name = live.instance(node)
-        belief = live.belief(node, name)
-        sampled = live.answer.beliefs if live.answer and not live.answer.beliefs.exact else None
+        reading = Reading.under(node, name, network, live.answer.beliefs if live.answer else None)
+        return replace(
+            reading,
+            previous=live.previous_belief(node),
+            stale=live.pending,
+            clashing=name in live.clashing,
+            interval=_interval(node, live) if reading.options is None else None,
+        )
+
+    @staticmethod
+    def under(node: Node, name: str, network: Network, beliefs: "Beliefs | None") -> "Reading":
+        """`name` is the node's at the time step that is shown."""
+        belief = belief_in(beliefs, node, name)
+        sampled = beliefs if beliefs is not None and not beliefs.exact and belief is not None else None
         reading = Reading(
             node,
             network.findings.get(name),
             belief,
-            live.previous_belief(node),
-            float(sampled.error(name).max()) if sampled is not None and belief is not None else None,
-            live.pending,
-            node.name == network.target,
-            name in live.clashing,
-            _interval(node, live),
-            None if name == node.name else split_step(name)[1],
+            error=None if sampled is None else float(sampled.error(name).max()),
+            target=node.name == network.target,
+            step=None if name == node.name else split_step(name)[1],
         )
-        if node.role == "chance" or (outlook := live.outlook) is None:
+        if node.role == "chance" or beliefs is None or (outlook := beliefs.outlook) is None:
             return reading
         if node.role == "utility":
             return replace(reading, worth=outlook.utilities.get(name))
@@ -63,7 +75,7 @@ class Reading:
             return reading
         options = outlook.options[name]
         best = tuple(outlook.best(name)) if np.isfinite(options).sum() > 1 else ()
-        return replace(reading, options=options, best=best, worth=outlook.expected_utility, interval=None)
+        return replace(reading, options=options, best=best, worth=outlook.expected_utility)
 
     def colour(self, colours: Colours) -> QColor | None:
         """The colour of its finding, if it has one."""

@@ -1,16 +1,14 @@
 """A report as a paginated A4 document. It needs no display, and may run on any thread."""
 
-import sys
 from collections.abc import Sequence
 
 from PySide6.QtCore import QBuffer, QByteArray, QMarginsF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPageLayout, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication
 
 from bayesloom.progress import Progress, quiet
 from bayesloom.report.value import BEST_FILL, Block, Facts, Figure, Paragraph, Report, Table
-from bayesloom_app.theme import LIGHT, font
+from bayesloom_app.theme import LIGHT, font, load_fonts
 from bayesloom_app.widgets.text import elided
 
 _WRAPPED = Qt.TextFlag.TextWordWrap.value
@@ -21,8 +19,7 @@ _NARROWEST_TEXT = 70.0
 
 
 def render_pdf(report: Report, progress: Progress = quiet) -> bytes:
-    if QApplication.instance() is None:  # fonts need one
-        QApplication(["bayesloom", *["-platform", "offscreen"] * (sys.platform not in ("win32", "darwin"))])
+    load_fonts()
     content = QBuffer()
     content.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(content)

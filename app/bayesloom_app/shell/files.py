@@ -11,11 +11,12 @@ from weakref import WeakSet
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
+from bayesloom.disk import write_atomically
 from bayesloom.drawing.arrange import placed, spread
 from bayesloom.errors import BayesloomError
 from bayesloom.model.network import Network
 from bayesloom.progress import Progress
-from bayesloom_app.canvas.export import PICTURE_FORMATS, export_picture, for_export
+from bayesloom_app.canvas.export import for_export, picture_bytes
 from bayesloom_app.jobs import Job
 from bayesloom_app.settings import remember_file
 from bayesloom_app.shell.recovery import Autosave, Slot, orphaned_slots
@@ -108,10 +109,14 @@ class Files:
         self._workspace.disk.start("Checking the export", lambda _: export_losses(network, path), confirm)
 
     def export_picture(self) -> None:
+        from bayesloom.report.lent import PICTURE_FORMATS, picture_suffix
+
         stem = self._document.title.removesuffix(OWN_SUFFIX)
         if path := ask_to_save(self._window, "Export a Picture", stem, PICTURE_FORMATS):
             painting = for_export(self._window.canvas.painting())
-            self._export(path, lambda _: export_picture(painting, path))
+            self._export(
+                path, lambda _: write_atomically(path, picture_bytes(painting, stem, picture_suffix(path)))
+            )
 
     def when_safe(self, then: Callable[[], object]) -> None:
         """Go on once the document is saved, or its changes are given up."""

@@ -1,6 +1,5 @@
 """Write a report in the format that a file's suffix names."""
 
-from importlib.metadata import entry_points
 from pathlib import Path
 
 from bayesloom.disk import StrPath, write_atomically
@@ -8,6 +7,7 @@ from bayesloom.errors import FileError, listing
 from bayesloom.progress import Progress, quiet
 from bayesloom.report.csv import render_csv
 from bayesloom.report.html import render_html
+from bayesloom.report.lent import lent_renderer
 from bayesloom.report.value import Report
 from bayesloom.report.xlsx import render_xlsx
 
@@ -25,8 +25,7 @@ def export_report(report: Report, path: StrPath, progress: Progress = quiet) -> 
     suffix = report_suffix(path)
     progress("Laying out the report", None)
     if suffix == ".pdf":
-        # PDF takes Qt, which this library never imports, so the application lends its renderer.
-        content = entry_points(group="bayesloom.renderers")["pdf"].load()(report, progress)
+        content = lent_renderer("pdf")(report, progress)
     elif suffix == ".xlsx":
         content = render_xlsx(report)
     elif suffix == ".csv":
