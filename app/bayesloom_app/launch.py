@@ -1,6 +1,5 @@
 """Starting the application."""
 
-import gc
 import sys
 import traceback
 from collections.abc import Callable
@@ -9,12 +8,12 @@ from datetime import datetime
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from bayesloom.model.network import Network
 from bayesloom.progress import Progress
+from bayesloom_app.collector import Collector
 from bayesloom_app.settings import data_folder
 from bayesloom_app.shell.window import MainWindow
 from bayesloom_app.theme import theme
@@ -32,7 +31,7 @@ def prepare(application: QApplication) -> None:
     application.styleHints().colorSchemeChanged.connect(theme.apply)
     # Painting takes the interpreter's lock back many times a frame, and would wait 5 ms for it each time.
     sys.setswitchinterval(0.0002)
-    _Collector(application)
+    Collector(application)
 
 
 def run(path: Path | None, with_findings: Callable[[Network], Network]) -> int:
@@ -75,23 +74,3 @@ def _warm_up(progress: Progress) -> None:
     from bayesloom.inference.engine import warm_up
 
     warm_up()
-
-
-class _Collector(QTimer):
-    """Collects garbage on the GUI thread, since a worker would destroy widgets there, and in short pauses."""
-
-    def __init__(self, application: QApplication) -> None:
-        super().__init__(application, interval=250)
-        self._modules = 0
-        self.timeout.connect(self._collect)
-        gc.disable()
-        self.start()
-
-    def _collect(self) -> None:
-        if len(sys.modules) != self._modules:
-            # Libraries hold most objects and keep them for good. Scanning them all takes 200 ms.
-            self._modules = len(sys.modules)
-            gc.freeze()
-        young, middling, old = gc.get_count()
-        if young > gc.get_threshold()[0]:
-            gc.collect(2 if old >= 30 else 1 if middling >= 2 else 0)

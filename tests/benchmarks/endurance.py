@@ -1,10 +1,8 @@
-"""Random use for a long time: `python tests/benchmarks/endurance.py [STEPS] [SEED]`. It needs glibc.
+"""Random use for a long time: `python tests/benchmarks/endurance.py [STEPS] [SEED]`. It needs Linux.
 
-The first half loads every library and fills every cache. Growth is measured over the second, in the
-heap that is in use. The resident size is printed too, but it also holds what the allocator keeps for reuse.
+The first half loads every library and fills every cache. Growth is measured over the second.
 """
 
-import ctypes
 import gc
 import resource
 import sys
@@ -16,7 +14,7 @@ from pathlib import Path
 
 from desktop import start
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu
 from timing import Targets
 
 import bayesloom as bl
@@ -31,31 +29,12 @@ monkey = Monkey(user, Path(tempfile.mkdtemp()), seed)
 def note_fault(kind, error, trace):
     text = "".join(traceback.format_exception(kind, error, trace, limit=-7))
     if not faults[text]:
-        print(f"After {monkey.log[-6:]}:\n{text}", flush=True)
+        print(f"After {list(monkey.log)}:\n{text}", flush=True)
     faults[text] += 1
 
 
-class HeapFigures(ctypes.Structure):
-    """glibc's mallinfo2."""
-
-    _fields_ = (
-        ("_before", ctypes.c_size_t * 4),
-        ("mapped", ctypes.c_size_t),
-        ("_between", ctypes.c_size_t * 2),
-        ("allocated", ctypes.c_size_t),
-        ("_after", ctypes.c_size_t * 2),
-    )
-
-
-def heap_megabytes():
-    read = ctypes.CDLL(None).mallinfo2
-    read.restype = HeapFigures
-    figures = read()
-    return (figures.mapped + figures.allocated) / 1e6
-
-
 def at_rest():
-    """Megabytes and widgets, with every extra window closed and an empty document."""
+    """Resident megabytes, Python's blocks of memory, and the widgets, with an empty document alone open."""
     user.window.files.when_safe = lambda then: then()
     for window in monkey.other_windows():
         window.close()
@@ -70,9 +49,11 @@ def at_rest():
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     pages = int(Path("/proc/self/statm").read_text().split()[1])
-    resident = pages * resource.getpagesize() / 1e6
-    print(f"At rest: {heap_megabytes():.0f} MB of heap in use, {resident:.0f} MB resident")
-    return heap_megabytes(), Counter(map(lineage, QApplication.allWidgets()))
+    resident, blocks = pages * resource.getpagesize() / 1e6, sys.getallocatedblocks()
+    print(f"At rest: {resident:.0f} MB resident, {blocks:,} blocks")
+    # A menu keeps the submenus that it last showed.
+    widgets = (each for each in QApplication.allWidgets() if not isinstance(each.parentWidget(), QMenu))
+    return resident, blocks, Counter(map(lineage, widgets))
 
 
 def lineage(widget):
@@ -82,15 +63,19 @@ def lineage(widget):
 
 sys.excepthook = note_fault
 monkey.run(steps // 2)
-memory, widgets = at_rest()
+memory, blocks, widgets = at_rest()
 monkey.run(steps - steps // 2)
-memory_after, widgets_after = at_rest()
+memory_after, blocks_after, widgets_after = at_rest()
 user.window.files.when_safe = lambda then: then()
 user.window.close()
 QApplication.clipboard().clear()  # offscreen, Qt would free copied nodes after Python has ended
 print(f"{steps:,} steps, seed {seed}")
 targets.at_most("exceptions", faults.total(), 0)
-targets.at_most("heap growth over the second half", 100 * (memory_after / memory - 1), 10, "%")
+targets.at_most(
+    "growth of the resident size over the second half", 100 * (memory_after / memory - 1), 10, "%"
+)
+targets.at_most("growth of Python's blocks", 100 * (blocks_after / blocks - 1), 2, "%")
+print("The slowest step took {:.1f} s, after {}".format(*monkey.slowest))
 targets.at_most(f"more widgets {dict(widgets_after - widgets)}", widgets_after.total() - widgets.total(), 0)
 targets.at_most("threads left after closing", threading.active_count() - 1, 0)
 targets.exit()

@@ -2,6 +2,8 @@
 
 import random
 import shutil
+import time
+from collections import deque
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
@@ -56,7 +58,8 @@ class StayOpen(QObject):
 class Monkey:
     def __init__(self, user, folder, seed):
         self.user, self.folder, self.random = user, folder, random.Random(seed)
-        self.log = []
+        self.log, self.slowest = deque(maxlen=6), (0.0, [])
+        self.steps = 0
         for source in (FOLDER / "examples").iterdir():
             shutil.copy(source, folder)
         (folder / "broken.bif").write_text("variable A {")
@@ -82,10 +85,12 @@ class Monkey:
         for _ in range(steps):
             [move] = self.random.choices(list(self.moves), list(self.moves.values()))
             self.log.append(move.__name__)
+            began, self.steps = time.perf_counter(), self.steps + 1
             move()
             QApplication.processEvents()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             self.keep_within_bounds()
+            self.slowest = max(self.slowest, (time.perf_counter() - began, list(self.log)))
         self.cancel()
         self.user.settle()
         timer.stop()
@@ -122,7 +127,7 @@ class Monkey:
 
     def choose_file(self, dialog):
         if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
-            path = self.folder / f"written{len(self.log)}"
+            path = self.folder / f"written{self.steps}"
         else:
             fitting = [
                 each
@@ -182,11 +187,13 @@ class Monkey:
     def use_control(self):
         window = self.random.choice([self.user.window, *self.other_windows()])
         kinds = (QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QPlainTextEdit)
+        # Not findChildren, after which PySide keeps a wrapper of every child for as long as the window lives.
         controls = [
             each
-            for each in window.findChildren(QWidget)
-            if isinstance(each, kinds) and each.isVisible() and each.isEnabled()
+            for each in QApplication.allWidgets()
+            if isinstance(each, kinds) and window.isAncestorOf(each) and each.isVisible() and each.isEnabled()
         ]
+        controls.sort(key=lambda each: each.mapTo(window, QPoint()).toTuple())
         if not controls:
             return
         control = self.random.choice(controls)

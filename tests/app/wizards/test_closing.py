@@ -2,25 +2,27 @@ import gc
 import threading
 import weakref
 
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication
 
 from bayesloom_app.wizards.frame import Wizard
 
 
-def test_a_closed_wizard_lets_go_of_its_data(user):
+def test_a_closed_wizard_lets_go_of_its_data(user, qapp, qtbot):
     user.press("Two dice")
     user.settle()
     user.run("em learning wizard")
     wizard = user.window.findChild(Wizard)
     data = weakref.ref(wizard.pages[0].choice.data)
+    gc.freeze()  # as after any import
     wizard.close()
     del wizard
     for _ in range(2):
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    gc.unfreeze()
     gc.collect()
-    assert data() is None
+    assert data() is not None
+    qapp.applicationStateChanged.emit(Qt.ApplicationState.ApplicationInactive)
+    qtbot.waitUntil(lambda: data() is None, timeout=30_000)
 
 
 def test_work_that_outlives_its_page_is_not_delivered(user):
