@@ -6,22 +6,17 @@ from dataclasses import dataclass
 from statistics import median
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from bayesloom.data.column import Column, folded
-from bayesloom.data.dates import looks_like_dates
+from bayesloom.data.headers import TOP_ROWS, Sample, is_header, row_text, sample_of, votes
 from bayesloom.data.non_cases import holds_units, markup_rows
-from bayesloom.data.numbers import parse_numbers
-from bayesloom.data.table import DEFAULT_MISSING
 from bayesloom.errors import FileError, listing
 from bayesloom.model.values import Flags
 
 MAX_COLUMNS = 20_000
-TOP_ROWS = 200
 
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?|summe|gesamt", re.IGNORECASE)
-_MARKERS = {"", *map(folded, DEFAULT_MISSING)}
 
 
 @dataclass(frozen=True)
@@ -77,10 +72,9 @@ def find_table(grid: Grid, header_row: int | None) -> Found:
     used = np.flatnonzero(filled)
     if not len(used):
         raise FileError("It holds no data.")
-    sample = [column.take(used[:TOP_ROWS]).cells(0, TOP_ROWS) for column in columns]
+    sample = sample_of(columns, used)
     if header_row is None:
-        start = _comment_rows(sample) or _first_full_row(sample, used[:TOP_ROWS], filled)
-        header_row = int(used[start]) + 1 if _is_header([cells[start:] for cells in sample]) else 0
+        header_row = _guessed_header(columns, sample, used, filled)
     first = header_row or int(used[_title_rows(sample, filled[used[:TOP_ROWS]])])
     titles = [column.cells(first - 1, first)[0] if header_row else "" for column in columns]
 
@@ -119,6 +113,20 @@ def find_table(grid: Grid, header_row: int | None) -> Found:
     return Found(content, rows.astype(np.int64) + 1, header_row, tuple(notices))
 
 
+def _guessed_header(
+    columns: list[Column], sample: Sample, used: NDArray[np.intp], filled: NDArray[np.int32]
+) -> int:
+    start = _comment_rows(sample) or _first_full_row(sample, used[:TOP_ROWS], filled)
+    row = int(used[start])
+    if (found := is_header([cells[start:] for cells in sample])) is None:
+        raise FileError(
+            f"{row_text(columns, row)} may be the header or a case, as its numbers could be titles. Give the "
+            f"header row as {row + 1}, or as 0 for none: in the wizard, with --header-row on the command "
+            "line, or with header_row in read_data."
+        )
+    return row + 1 if found else 0
+
+
 def _rows_text(positions: NDArray[np.intp]) -> str:
     rest = f" and {len(positions) - 5:,} more" if len(positions) > 5 else ""
     return f"row{'s' * (len(positions) > 1)} {', '.join(str(row + 1) for row in positions[:5])}{rest}"
@@ -128,17 +136,17 @@ def _told(why: str, positions: NDArray[np.intp]) -> list[str]:
     return [f"Skipped as {why}: {_rows_text(positions)}."] if len(positions) else []
 
 
-def _comment_rows(sample: list[list[str]]) -> int:
+def _comment_rows(sample: Sample) -> int:
     """How many rows start with a hash above a plain header. Without one, the last of them is the header."""
     count = next((index for index, cell in enumerate(sample[0]) if not re.match("#+ ", cell)), 0)
     if not count:
         return 0
     below = [cells[count:] for cells in sample if any(cells[count:])]
-    for_header, against = _votes(below)
+    for_header, against, _ = votes(below)
     return count if not against and for_header >= len(below) and all(cells[0] for cells in below) else 0
 
 
-def _first_full_row(sample: list[list[str]], used: NDArray[np.intp], filled: NDArray[np.int32]) -> int:
+def _first_full_row(sample: Sample, used: NDArray[np.intp], filled: NDArray[np.int32]) -> int:
     counts = filled[used]
     usual, most = median(counts[len(counts) // 2 :]), counts.max()
     for index, (row, count) in enumerate(zip(used, counts, strict=True)):
@@ -151,52 +159,19 @@ def _first_full_row(sample: list[list[str]], used: NDArray[np.intp], filled: NDA
     return 0
 
 
-def _heads_groups(sample: list[list[str]], index: int, most: int) -> bool:
+def _heads_groups(sample: Sample, index: int, most: int) -> bool:
     """Whether the next row is fuller, and a better header."""
     below = [cells[index + 1 :] for cells in sample]
-    return sum(bool(cells[0]) for cells in below) == most and len(below[0]) > 2 and _votes(below)[1] == 0
+    return sum(bool(cells[0]) for cells in below) == most and len(below[0]) > 2 and not votes(below).against
 
 
-def _title_rows(sample: list[list[str]], counts: NDArray[np.int32]) -> int:
+def _title_rows(sample: Sample, counts: NDArray[np.int32]) -> int:
     """How many rows above a table without a header hold just a phrase."""
     for index, count in enumerate(counts):
         phrase = sample[0][index]
         if count > 1 or counts.max() < 3 or " " not in phrase or sample[0].count(phrase) > 1:
             return index
     return 0
-
-
-def _is_header(sample: list[list[str]]) -> bool:
-    rows = list(zip(*sample, strict=True))
-    top = [cell for cell in rows[0] if cell]
-    if len(top) > 2 and top == list(map(str, range(len(top)))) and len(set(rows[1:])) > 1:
-        return True  # a frame's default column names
-    if len(set(top)) == len(top) > 1 and rows.count(rows[0]) <= 1 + len(rows) // 5:
-        # Files that were joined end to end repeat their header.
-        sample = [
-            list(cells) for cells in zip(rows[0], *(row for row in rows if row != rows[0]), strict=True)
-        ]
-    for_header, against = _votes(sample)
-    return for_header >= against
-
-
-def _votes(sample: list[list[str]]) -> tuple[int, int]:
-    """How many columns speak for the first row being a header, and how many against."""
-    every = pl.Series(list({cell for cells in sample for cell in cells}), dtype=pl.String)
-    numeric = np.isfinite(parse_numbers(every, "."))
-    measures = set(every.filter(numeric | looks_like_dates(every)))
-    for_header = against = 0
-    for top, *cells in sample:
-        below = [cell for cell in cells if folded(cell) not in _MARKERS]
-        if not top or not below:
-            continue
-        if folded(top) in _MARKERS or top in measures or top in below:
-            against += 1
-        elif all(cell in measures for cell in below):
-            for_header += 3
-        elif len(set(below)) < len(below) and folded(top) not in map(folded, below):
-            for_header += 1
-    return for_header, against
 
 
 def _equal_to_row(columns: list[Column], row: int) -> Flags:
