@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from bayesloom.data.column import Column, folded
 from bayesloom.data.headers import TOP_ROWS, Sample, is_header, row_text, sample_of, votes
 from bayesloom.data.non_cases import holds_units, markup_rows
+from bayesloom.data.stacked import refuse_table_above, refuse_table_below
 from bayesloom.errors import FileError, listing
 from bayesloom.model.values import Flags
 
@@ -96,6 +97,7 @@ def find_table(grid: Grid, header_row: int | None) -> Found:
     rows = np.flatnonzero(keep)
     if not len(rows):
         raise FileError("It has no rows of data below the header.")
+    refuse_table_below(columns, titles, rows, filled)
     notices += _told("empty", np.flatnonzero(((filled == 0) & ~markup)[first : rows[-1]]) + first)
     if grid.lengths is not None:
         titles, short = _checked_lengths(grid, titles, rows, header_row)
@@ -118,6 +120,7 @@ def _guessed_header(
 ) -> int:
     start = _comment_rows(sample) or _first_full_row(sample, used[:TOP_ROWS], filled)
     row = int(used[start])
+    refuse_table_above(columns, used[:start], row, filled)
     if (found := is_header([cells[start:] for cells in sample])) is None:
         raise FileError(
             f"{row_text(columns, row)} may be the header or a case, as its numbers could be titles. Give the "

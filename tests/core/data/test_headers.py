@@ -4,6 +4,55 @@ import pytest
 
 import bayesloom as bl
 
+PEOPLE = "name,age,smoker\nAnn,31,yes\nBob,45,no\nCy,27,no\n"
+WEATHER = "sky,wind\nsun,calm\nrain,gale\nsun,gale\nrain,calm\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "row"),
+    [
+        (PEOPLE + "\ncity,people,coast\nBern,134,no\nOslo,709,yes\n", 6),
+        (PEOPLE + ",,\n,,\nTable 2,,\ncity,people,\nBern,134,\nOslo,709,\n", 8),
+        (PEOPLE + "\ncity,people,area,coast\nBern,134,52,no\n", 6),
+        (PEOPLE + "Total,103,\n\nname,2019,2020\nAnn,5,6\n", 7),
+        (PEOPLE + "name,smoker,age\nDi,no,50\n", 5),
+        (PEOPLE + "city,people,coast\nBern,134,far\nOslo,709,near\nRome,2800,near\n", 5),
+        ("a,b\n1,2\n3,4\nc,d\n5,6\n", 4),
+        (WEATHER + "\nsoil,crop\nclay,rye\nsand,rye\nclay,oats\n", 7),
+        ("1,2\n3,4\n\nc,d\n5,6\n", 4),
+    ],
+)
+def test_a_second_table_is_refused_by_its_row(saved, text, row):
+    with pytest.raises(bl.FileError, match=f"Row {row} .*second table"):
+        bl.read_data(saved(text))
+
+
+def test_a_narrow_table_above_a_wide_one_is_not_taken_for_a_title(saved):
+    path = saved("x,y\n1,2\n3,4\n5,6\n7,8\n\na,b,c,d,e\n" + "1,2,3,4,5\n" * 9)
+    with pytest.raises(bl.FileError, match=r"Row 7 .*second table"):
+        bl.read_data(path)
+    assert bl.read_data(path, header_row=7).columns == tuple("abcde")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PEOPLE + "Di,unknown,once\nEd,50,no\nFay,51,no\n",
+        PEOPLE + "Di,<18,never\nEd,50,no\n",
+        WEATHER + "snow,breeze\nsun,calm\nsun,calm\n",
+        WEATHER + "snow,breeze\nsnow,breeze\nfog,breeze\n",
+        "first,last\nAnn,Lee\nBob,Ray\nCy,Orr\nDi,Fox\n",
+        "milk,eggs,tea\nmilk,,tea\nmilk,eggs,\n,eggs,tea\n",
+    ],
+)
+def test_an_empty_row_anywhere_in_one_table_changes_nothing(saved, text):
+    lines, clean = text.splitlines(keepends=True), bl.read_data(saved(text)).to_frame()
+    for spaced in [
+        "\n".join(lines),
+        *("".join([*lines[:at], "\n", *lines[at:]]) for at in range(len(lines))),
+    ]:
+        assert bl.read_data(saved(spaced)).to_frame().equals(clean)
+
 
 @pytest.mark.parametrize(
     "text",
