@@ -1,7 +1,5 @@
 """A report value as widgets: the main table on the right, and all else beside it."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import QByteArray, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
@@ -115,9 +113,10 @@ class ReportBody(QSplitter):
             if report.main and any(block is report.main for block in blocks):
                 self.main = MainTable(section, report.main)
                 self.main.view.hypothesis_chosen.connect(self.hypothesis_chosen)
-                blocks = tuple(b for b in blocks if b is not report.main and not isinstance(b, Paragraph))
-            if blocks:
-                self._waiting.append(replace(section, blocks=blocks))
+                rest = tuple(b for b in blocks if b is not report.main and not isinstance(b, Paragraph))
+                self._waiting += [Section("In brief", rest)] * bool(rest)
+            elif blocks:
+                self._waiting.append(section)
         self._side = column(*[column(*parts, spacing=6)] * bool(parts), None, margin=14, spacing=20)
         self._side.setSizeConstraint(self._side.SizeConstraint.SetMinimumSize)  # grows before it is painted
         alone = self.main is not None and not parts and not self._waiting

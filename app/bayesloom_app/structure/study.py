@@ -60,7 +60,7 @@ def open_document(window: "MainWindow", network: Network, study: Study | None = 
     document.reset(network, modified=True)
     if study:
         _origins[window] = study
-        remember_data(document, study.choice.path)
+        remember_data(document, study.choice)
         document.replaced.connect(lambda: _origins.pop(window, None))
     window.raise_()
     window.activateWindow()

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from bayesloom.analysis.validation import SMOOTHING, validate
 from bayesloom.analysis.validation_report import Validation
+from bayesloom.editing.evidence import set_target
 from bayesloom.errors import listing
 from bayesloom.learning.scoring import without
 from bayesloom.learning.structure.settings import Options
@@ -142,6 +143,8 @@ class ValidationPage(ReportPage[Validation]):
 
     def _choose_target(self, name: str) -> None:
         self._set_target(name)
+        if self._choice and self.workspace.network.target is None and name in self.workspace.network:
+            self.workspace.edit("Set Target", lambda network: set_target(network, name))
         self.start()
 
     def _choose_state(self, state: str) -> None:

@@ -4,18 +4,20 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from bayesloom.data.table import Data
 from bayesloom.errors import BayesloomError
 from bayesloom.learning.fit_result import Fit
-from bayesloom.progress import Progress
+from bayesloom.model.network import Network
 from bayesloom.report.numbers import counted
-from bayesloom_app.reports.body import ReportBody
 from bayesloom_app.widgets.basics import column, label, row
 from bayesloom_app.wizards.choice import DataChoice
 from bayesloom_app.wizards.data_page import DataPage
 from bayesloom_app.wizards.frame import Page, Wizard
+from bayesloom_app.wizards.learn_page import LearnPage
 from bayesloom_app.wizards.learning import Learning
 from bayesloom_app.wizards.match_page import MatchPage
 from bayesloom_app.wizards.parts import Choice, captioned
@@ -71,44 +73,42 @@ class SequencesPage(Page):
         self.changed.emit()
 
 
+def _fit_sequences(network: Network, data: Data, **options: Any) -> Fit:
+    from bayesloom.learning.sequences import fit_sequences  # its compiler is slow to import
+
+    return fit_sequences(network, data, **options)
+
+
+class LearnSequencesPage(LearnPage):
+    def __init__(self, learning: Learning, sequences: SequencesPage) -> None:
+        super().__init__(learning)
+        self._sequences = sequences
+
+    def fitting(self) -> "partial[Fit]":
+        choice, columns = self._learning.choice, self._sequences.columns
+        assert choice.data is not None
+        matched = {
+            name: node for name, node in choice.mapping.columns.items() if name not in columns.values()
+        }
+        mapping = replace(choice.mapping, columns=matched)
+        return partial(_fit_sequences, self._learning.prior, choice.data, mapping=mapping, **columns)
+
+
 class LearnedPage(Page):
     title = "Result"
     hint = "Each table is learned once, from all the steps that use it. Finish puts them in the network."
 
-    def __init__(self, learning: Learning, sequences: SequencesPage) -> None:
+    def __init__(self, learning: Learning) -> None:
         super().__init__()
-        self._learning, self._sequences = learning, sequences
+        self._learning = learning
         self._report = Slot()
         self.setLayout(column(self._report))
 
     def enter(self) -> None:
-        learning, columns = self._learning, dict(self._sequences.columns)
-        network, data, mapping = learning.prior, learning.choice.data, learning.choice.mapping
-        assert data is not None
-        matched = {name: node for name, node in mapping.columns.items() if name not in columns.values()}
-
-        def learn(progress: Progress) -> Fit:
-            from bayesloom.learning.sequences import fit_sequences  # its compiler is slow to import
-
-            return fit_sequences(
-                network,
-                data,
-                sequence=columns["sequence"],
-                step=columns["step"],
-                mapping=replace(mapping, columns=matched),
-                progress=progress,
-            )
-
-        learning.fit = None
+        fit = self._learning.fit
+        assert fit
         self._report.fill(QWidget())
-        show_result(self, self._report, "Learning", learn, self._take)
-
-    def _take(self, fit: Fit, body: ReportBody) -> None:
-        self._learning.fit = fit
-        body.setSizes([280, 680])
-
-    def blocked(self) -> str | None:
-        return None if self._learning.fit else "Nothing was learned. Go back, and try again."
+        show_result(self, self._report, "Reporting", lambda _: fit, lambda _, body: body.setSizes([280, 680]))
 
     def leave(self, proceed: Callable[[], None]) -> None:
         workspace, fit = self.workspace, self._learning.fit
@@ -125,6 +125,7 @@ def sequence_wizard(parent: QWidget, workspace: Workspace, path: Path | None) ->
     choice = DataChoice()
     learning, sequences = Learning(choice, lambda: workspace.network), SequencesPage(choice)
     pages = DataPage(choice, path), sequences, MatchPage(choice), PriorPage(learning)
-    wizard = Wizard(parent, workspace, "Learn from Sequences", (*pages, LearnedPage(learning, sequences)))
+    last = LearnSequencesPage(learning, sequences), LearnedPage(learning)
+    wizard = Wizard(parent, workspace, "Learn from Sequences", (*pages, *last))
     workspace.document.replaced.connect(wizard.close)
     return wizard

@@ -22,6 +22,7 @@ from bayesloom_app.widgets.basics import button, column, holder, label, row, too
 from bayesloom_app.widgets.file_dialogs import ask_to_open
 from bayesloom_app.wizards.choice import DataChoice
 from bayesloom_app.wizards.frame import Page
+from bayesloom_app.wizards.known_data import known_corrections
 from bayesloom_app.wizards.parts import (
     Cell,
     CellTable,
@@ -140,7 +141,7 @@ class DataPage(Page):
         return "The file has not been read." if self.path else "Choose a data file to go on."
 
     def open(self, path: Path) -> None:
-        self.path, self._options = path, {}
+        self.path, self._options = path, dict(known_corrections(self.workspace.document, path).options)
         self._name.setText(path.name[:60])
         self._name.setToolTip(tooltip(str(path)))
         for control, box in self._boxes.items():
@@ -148,7 +149,7 @@ class DataPage(Page):
         set_quietly(self.header_row, 1)
         self.separator.show_value(None)
         self.decimal.show_value(None)
-        self.date_order.show_value(None)
+        self.date_order.show_value(self._options.get("day_first"))
         self.as_saved.fill((), ())
         self._clear()
         self._views.setCurrentIndex(1)
@@ -182,7 +183,7 @@ class DataPage(Page):
 
     def _read(self, parsed: Data | None) -> None:
         assert self.path
-        self.choice.data = None
+        self.choice.data, self.choice.options = None, dict(self._options)
         self.run("Reading", partial(_preview, self.path, dict(self._options), parsed), self._show)
 
     def _show(self, preview: _Preview) -> None:

@@ -1,12 +1,15 @@
 """The Learn page: EM at work, with its log-likelihood curve."""
 
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QTimer
 
+from bayesloom.data.cases import Cases
 from bayesloom.errors import BayesloomError
 from bayesloom.learning.fit_result import Fit
 from bayesloom.learning.starts import MAX_ITERATIONS, TOLERANCE
+from bayesloom.model.network import Network
 from bayesloom.progress import Progress
 from bayesloom.report.numbers import bits_text, counted
 from bayesloom_app.widgets.basics import button, column, label, row, tooltip
@@ -17,6 +20,12 @@ from bayesloom_app.wizards.learning_curve import LearningCurve
 from bayesloom_app.wizards.parts import Choice, captioned, stretching
 
 _TOLERANCES = (1e-3, 1e-4, 1e-5, 1e-6, 1e-8)
+
+
+def _fit(network: Network, cases: Cases, **options: Any) -> Fit:
+    from bayesloom.learning.fitting import fit  # its compiler is slow to import
+
+    return fit(network, cases, **options)
 
 
 class LearnPage(Page):
@@ -61,8 +70,13 @@ class LearnPage(Page):
             "seed": self.seed.value(),
         }
 
+    def fitting(self) -> "partial[Fit]":
+        """The work with its inputs. It takes this page's options too."""
+        return partial(_fit, self._learning.prior, self._learning.cases)
+
     def enter(self) -> None:
-        if self._learning.fit is None or self._inputs != (self._learning.prior, self._learning.cases):
+        fit = self.fitting()
+        if self._learning.fit is None or self._inputs != (fit.args, fit.keywords):
             self.start()
         self.iterations.setFocus()
 
@@ -71,18 +85,17 @@ class LearnPage(Page):
 
     def start(self) -> None:
         learning, traces = self._learning, dict[int, list[float]]()
-        network, cases, options = learning.prior, learning.cases, self._options
+        fit, options = self.fitting(), self._options
         learning.fit, learning.options = None, options
-        self._traces, self._inputs = traces, (network, cases)
+        self._traces, self._inputs = traces, (fit.args, fit.keywords)
 
         def work(progress: Progress) -> Fit:
             progress("Preparing to learn", None)
-            from bayesloom.learning.fitting import fit  # its compiler is slow to import
 
             def watch(start: int, value: float) -> None:
                 traces.setdefault(start, []).append(value)
 
-            return fit(network, cases, **options, progress=progress, watch=watch)
+            return fit(**options, progress=progress, watch=watch)
 
         self.run("Learning", work, self._finish)
         self._timer.start()

@@ -17,9 +17,9 @@ from bayesloom.model.network import Network
 from bayesloom.progress import Progress
 from bayesloom.report.numbers import counted
 from bayesloom_app.widgets.basics import button, column, label, row
-from bayesloom_app.wizards.choice import DataChoice
+from bayesloom_app.wizards.choice import Corrections, DataChoice
 from bayesloom_app.wizards.frame import Page
-from bayesloom_app.wizards.known_data import remember_data
+from bayesloom_app.wizards.known_data import known_corrections, remember_data
 from bayesloom_app.wizards.parts import (
     Cell,
     CellTable,
@@ -100,7 +100,10 @@ class MatchPage(Page):
         assert data is not None
         if data is not self._data:
             if self._data is None or data.columns != self._data.columns:
-                self._mapping, self._survey = DataMapping(), None
+                known = known_corrections(self.workspace.document, self.choice.path)
+                known = known if known.columns == data.columns else Corrections()
+                self._mapping, self._nodes, self._survey = known.mapping, dict(known.nodes), None
+                data = self.choice.data = data.with_weight(known.weight) if known.weight else data
             self._data, self._current = data, False
         self.workspace.document.changed.connect(self.follow_network, Qt.ConnectionType.UniqueConnection)
         self.follow_network()
@@ -132,8 +135,8 @@ class MatchPage(Page):
     def leave(self, proceed: Callable[[], None]) -> None:
         def take(cases: Cases) -> None:
             self._cases = self.choice.cases = cases
-            self.choice.mapping, self.choice.data = self._mapping, self._data
-            remember_data(self.workspace.document, self.choice.path)
+            self.choice.mapping, self.choice.nodes, self.choice.data = self._mapping, self._nodes, self._data
+            remember_data(self.workspace.document, self.choice)
             proceed()
 
         assert self._survey

@@ -182,7 +182,7 @@ def test_tables_are_learned_from_sequences(pump, tmp_path, choose):
     pump.settle()
     choose(wizard.page.choosers["sequence"], "pump")
     choose(wizard.page.choosers["step"], "month")
-    for text in ("Next", "Next", "Create Experience Tables", "Next", "Finish"):
+    for text in ("Next", "Next", "Create Experience Tables", "Next", "Next", "Finish"):
         pump.press(text, wizard)
         pump.settle()
     assert pump.notice() == "Learned 2 tables from 3 sequences."

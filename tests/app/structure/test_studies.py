@@ -48,6 +48,15 @@ def test_the_open_network_is_validated(gardener, garden, garden_csv, tmp_path):
     assert "Majority class" in (tmp_path / "report.html").read_text("utf-8")
 
 
+def test_the_target_of_a_validation_goes_to_a_network_without_one(gardener, garden, garden_csv):
+    gardener.show(garden.replace(target=None))
+    wizard = start_wizard(gardener, "Validate", garden_csv)
+    hurry(gardener, wizard, "Skip to Validation", "Validation")
+    pick(gardener, wizard.page.target, "Wet")
+    pick(gardener, wizard.page.target, "Slip")
+    assert gardener.network.target == "Wet" and wizard.page.result.to_dict()["target"] == "Slip"
+
+
 def test_a_network_just_learned_is_validated_with_its_arcs_learned_again(user, garden_csv):
     wizard = start_wizard(user, "Learn from Data", garden_csv)
     hurry(user, wizard, "Learn Now", "Result")

@@ -16,6 +16,7 @@ from bayesloom_app.wizards.frame import Page, Wizard
 from bayesloom_app.wizards.match_page import MatchPage
 from bayesloom_app.wizards.parts import ZoneChoice
 from bayesloom_app.wizards.plan_page import PlanPage
+from support.case_wizards import type_into
 from support.driver import LEFT, PLAIN
 
 NETWORK = bl.Network(
@@ -276,3 +277,22 @@ def test_command_line_options_match_and_plan(tmp_path):
     assert list(plans) == ["t", "x"]
     assert (plans["x"].bins, plans["x"].method) == (3, "width")
     assert (plans["t"].parts, plans["t"].time_zone) == (("hour",), "Australia/Melbourne")
+
+
+def test_the_next_wizard_reads_and_matches_a_file_as_the_last_did(user, tmp_path):
+    user.show(NETWORK)
+    text = "Rain,Soaked,n\nyes,yes,2\nj,no,1\n-99,no,3\n"
+    first = Session(user, tmp_path, text, MatchPage)
+    type_into(user, first.data.missing, "-99")
+    first.press("Next")
+    first.pick(first.columns.state, "yes")
+    for row, node in ((1, "Wet"), (2, "Case weight")):
+        first.columns.columns.selectRow(row)
+        first.pick(first.columns.node, node)
+    first.press("Next")
+    first.wizard.close()
+    second = Session(user, tmp_path, text, MatchPage)
+    second.press("Use defaults")
+    assert second.wizard.page.title == "Result" and second.choice.cases.names == ("Rain", "Wet")
+    assert second.choice.cases.codes.tolist() == first.choice.cases.codes.tolist()
+    assert second.choice.cases.weights.tolist() == [2, 1, 3]
