@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from bayesloom.analysis.case_table import FrameRows, matched, with_numbers
+from bayesloom.analysis.case_table import FrameRows, as_given, matched
 from bayesloom.analysis.context import NEGLIGIBLE, chosen_names
 from bayesloom.data.cases import MISSING, Cases, Codes
 from bayesloom.data.counting import case_weights
@@ -111,7 +111,7 @@ class Scores(Result):
 
     def beside_data(self) -> pl.DataFrame:
         """The source's own columns, followed by the scores."""
-        source, scores = with_numbers(self.data.to_frame(typed=False)), self.to_frame().drop("Row")
+        source, scores = as_given(self.data, self.data.to_frame(typed=False)), self.to_frame().drop("Row")
         scores.columns = unique_names([*source.columns, *scores.columns])[source.width :]
         return source.hstack(scores)
 

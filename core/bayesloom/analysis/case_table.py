@@ -7,8 +7,9 @@ from typing import Any, overload
 import polars as pl
 
 from bayesloom.data.cases import Cases
+from bayesloom.data.frames import from_texts
 from bayesloom.data.matching import GivenMapping, Match, match
-from bayesloom.data.reading import DataSource, as_data
+from bayesloom.data.reading import Data, DataSource, as_data
 from bayesloom.data.writing import cases_frame
 from bayesloom.model.network import Network
 from bayesloom.progress import Progress
@@ -21,18 +22,9 @@ def matched(network: Network, data: DataSource | Cases, mapping: GivenMapping, p
     return match(network, data, mapping, progress=progress)
 
 
-def with_numbers(frame: pl.DataFrame) -> pl.DataFrame:
-    """Columns of text become numbers where that changes no cell's spelling, so "007" stays as it is."""
-
-    def typed(texts: pl.Series) -> pl.Series:
-        distinct = texts.unique().drop_nulls()
-        for dtype in (pl.Int64, pl.Float64):
-            spelled = distinct.cast(dtype, strict=False).cast(pl.String)
-            if spelled.str.strip_suffix(".0").equals(distinct.str.strip_suffix(".0")):
-                return texts.cast(dtype)
-        return texts
-
-    return pl.DataFrame(map(typed, frame))
+def as_given(data: Data, texts: pl.DataFrame) -> pl.DataFrame:
+    """The data's columns, from their texts back to the types that they came in with."""
+    return pl.DataFrame(from_texts(column, data.content[column.name].values.dtype) for column in texts)
 
 
 class FrameRows(Sequence[tuple[Cell, ...]]):

@@ -7,17 +7,20 @@ from typing import Any, Literal, get_args
 import numpy as np
 import polars as pl
 
-from bayesloom.analysis.case_table import FrameRows, matched, with_numbers
+from bayesloom.analysis.case_table import FrameRows, as_given, matched
 from bayesloom.arguments import seeded
 from bayesloom.data.cases import MISSING, Cases
+from bayesloom.data.column import Values
+from bayesloom.data.frames import as_texts, from_texts
 from bayesloom.data.matching import GivenMapping, Match
-from bayesloom.data.reading import DataSource
+from bayesloom.data.reading import DataSource, as_data
+from bayesloom.data.states import number_codes, state_codes
 from bayesloom.errors import BayesloomError, listing
 from bayesloom.learning.fit_result import rows_text
 from bayesloom.learning.scoring import likeliest_completion, sampled_completion
 from bayesloom.model.network import Network
 from bayesloom.model.values import Floats
-from bayesloom.model.variable import number_label
+from bayesloom.model.variable import Variable, number_label
 from bayesloom.progress import Progress, quiet
 from bayesloom.report.result import Result
 from bayesloom.report.value import Caution, Column, Fact, Facts, Report, Section, Table
@@ -74,15 +77,22 @@ class Imputation(Result):
             if len(gaps := np.flatnonzero(before != after)):
                 filling = pl.Series(self._spellings(name)).gather(after[gaps])
                 frame = frame.with_columns(frame[self.source.columns[name]].clone().scatter(gaps, filling))
-        return with_numbers(frame)
+        return as_given(self.source.data, frame)
 
     def _spellings(self, name: str) -> list[str]:
         """Each state as its column most often spells it. Among numbers, an interval is its middle."""
         variable, codes = self.source.network[name].variable, self.source.codes[name]
         column = self.source.data.column(self.source.columns[name])
+        dtype = column.values.dtype
         if variable.kind == "interval" and not np.isnan(column.values.numbers[codes > MISSING]).any():
-            return [number_label(point).replace(".", column.values.decimal) for point in variable.points]
+            points = _whole_points(variable) if dtype is not None and dtype.is_integer() else variable.points
+            return [number_label(point).replace(".", column.values.decimal) for point in points]
         spellings = list(variable.states)
+        if unseen := _possible_texts(variable, column.values):
+            offered = as_data(pl.DataFrame({"texts": unseen}))
+            for text, code in zip(unseen, state_codes(variable, offered, "texts", {}).tolist(), strict=True):
+                if code > MISSING:
+                    spellings[code] = text
         for text in np.argsort(column.counts, kind="stable").tolist():
             if codes[text] > MISSING and np.isnan(column.values.numbers[text]) | (
                 variable.kind != "interval"
@@ -117,6 +127,24 @@ class Imputation(Result):
             "notices": list(self.notices),
             "cells": self.filled_cells.rename(str.lower).to_dicts(),
         }
+
+
+def _whole_points(variable: Variable) -> Floats:
+    """A whole number at the middle of each interval that holds one."""
+    points = variable.points
+    for whole in (np.ceil(variable.points), np.floor(variable.points)):
+        points = np.where(number_codes(variable, whole) == np.arange(len(variable)), whole, points)
+    return points
+
+
+def _possible_texts(variable: Variable, values: Values) -> list[str]:
+    """Different texts that suit a column's type, for the states that none of its cells shows."""
+    dtype = from_texts(values.texts.replace("", None), values.dtype).dtype
+    if dtype == pl.Boolean:
+        return ["true", "false"]
+    if dtype.is_numeric() and variable.kind == "numbered":
+        return as_texts(pl.Series(variable.values)).to_list()
+    return list(values.declared)
 
 
 def impute(

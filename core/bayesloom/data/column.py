@@ -30,11 +30,15 @@ def folded(text: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Values:
-    """Distinct texts, the blank among them. `declared` lists the states that the source itself gives."""
+    """Distinct texts, the blank among them. `declared` lists the states that the source itself gives.
+
+    `dtype` is the type that the column had in a frame.
+    """
 
     texts: pl.Series
     decimal: Decimal = "."
     declared: tuple[str, ...] = ()
+    dtype: pl.DataType | None = None
 
     @cached_property
     def numbers(self) -> Floats:

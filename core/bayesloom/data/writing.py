@@ -101,7 +101,10 @@ def _write_workbook(frame: pl.DataFrame, content: io.BytesIO, path: str, progres
     if frame.height > _SHEET_ROWS or frame.width > _SHEET_COLUMNS:
         raise FileError(f"A sheet holds {_SHEET_ROWS:,} rows of {_SHEET_COLUMNS:,} cells. Write CSV.", path)
     plain = pl.DataFrame(
-        series if series.dtype.is_numeric() else as_texts(series).rename(series.name) for series in frame
+        series
+        if series.dtype.is_numeric() or series.dtype == pl.Boolean
+        else as_texts(series).rename(series.name)
+        for series in frame
     )
     with xlsxwriter.Workbook(content, {"constant_memory": True}) as workbook:
         sheet = workbook.add_worksheet("Cases")
@@ -117,7 +120,9 @@ def _write_workbook(frame: pl.DataFrame, content: io.BytesIO, path: str, progres
             for position, cell in enumerate(cells):
                 if cell is None or cell != cell:
                     continue
-                if not isinstance(cell, str) and abs(cell) != np.inf:
+                if isinstance(cell, bool):
+                    sheet.write_boolean(row, position, cell)
+                elif not isinstance(cell, str) and abs(cell) != np.inf:
                     sheet.write_number(row, position, cell)
                 elif write_text(row, position, str(cell)):
                     raise FileError(

@@ -1,9 +1,12 @@
 """Scoring and imputing tables of cases."""
 
+import datetime as dt
 import json
 import math
+from decimal import Decimal
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -84,3 +87,64 @@ def test_sampled_imputation_keeps_the_shares_that_the_likeliest_state_distorts()
         return (impute(CLINIC, gappy, method=method).to_frame()["xray"] == "yes").mean()
 
     assert share("sample") == pytest.approx(0.1103, abs=0.015) and share("likeliest") < 0.08
+
+
+TYPED = bl.Network(
+    [
+        bl.Node("Wet", ["yes", "no"], table=[0.2, 0.8]),
+        bl.Node("Age", kind="interval", values=[0, 20, 65], table=[0.3, 0.7]),
+        bl.Node("Size", ["small", "large"], values=[1, 2], table=[0.3, 0.7]),
+        bl.Node("Soil", ["clay", "sand"], table=[0.3, 0.7]),
+    ]
+)
+
+
+def test_imputing_keeps_each_columns_type(tmp_path):
+    noon = dt.datetime(2024, 3, 1, 12, 0, 0, 250)
+    frame = pl.DataFrame(
+        {
+            "Wet": [True, None],
+            "Age": pl.Series([3, None], dtype=pl.Int16),
+            "Size": pl.Series([1, None], dtype=pl.Float32),
+            "Soil": pl.Series(["clay", None], dtype=pl.Enum(["Sand", "clay"])),
+            "Paid": [False, None],
+            "Code": ["1", "2"],
+            "Kind": pl.Series(["a", None], dtype=pl.Categorical),
+            "Day": [noon.date(), None],
+            "Clock": [noon.time(), None],
+            "When": pl.Series([noon, None]).dt.replace_time_zone("Europe/Paris"),
+            "Took": [dt.timedelta(hours=5, microseconds=7), None],
+            "Price": [Decimal("1.50"), None],
+            "Nothing": pl.Series([None, None], dtype=pl.Boolean),
+        }
+    )
+    frame.write_parquet(tmp_path / "typed.parquet")
+    for source in (frame, tmp_path / "typed.parquet"):
+        filled = impute(TYPED, source).to_frame()
+        assert filled.schema == frame.schema
+        assert filled.rows() == [frame.row(0), (False, 42, 2, "Sand", *frame.row(1)[4:])]
+        assert score(TYPED, source).beside_data()[frame.columns].equals(frame)
+
+
+def test_imputing_keeps_the_types_of_pandas_and_of_a_workbook(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "Wet": [True, None],
+            "Age": pd.array([3, None], "Int64"),
+            "Size": [1.0, None],
+            "Paid": [True, False],
+            "Code": ["1", "2"],
+            "When": pd.to_datetime(["2024-03-01 12:00", None]),
+        }
+    )
+    filled = impute(TYPED, frame).to_frame()
+    assert filled.dtypes == [pl.Boolean, pl.Int64, pl.Float64, pl.Boolean, pl.String, pl.Datetime]
+    assert filled.row(1) == (False, 42, 2, False, "2", None)
+    bl.write_data(pl.DataFrame({"Wet": [True, None], "Paid": [True, False]}), tmp_path / "truths.xlsx")
+    assert impute(TYPED, tmp_path / "truths.xlsx").to_frame().rows() == [(True, True), (False, False)]
+
+
+def test_a_type_that_cannot_hold_the_filling_gives_way():
+    network = bl.Network([bl.Node("X", [0.5, 1], table=[0.9, 0.1]), TYPED["Soil"]])
+    frame = pl.DataFrame({"X": [1, None], "Soil": pl.Series(["clay", None], dtype=pl.Enum(["clay"]))})
+    assert impute(network, frame).to_frame().rows() == [(1, "clay"), (0.5, "sand")]
