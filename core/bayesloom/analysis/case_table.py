@@ -24,7 +24,10 @@ def matched(network: Network, data: DataSource | Cases, mapping: GivenMapping, p
 
 def as_given(data: Data, texts: pl.DataFrame) -> pl.DataFrame:
     """The data's columns, from their texts back to the types that they came in with."""
-    return pl.DataFrame(from_texts(column, data.content[column.name].values.dtype) for column in texts)
+    return pl.DataFrame(
+        from_texts(texts[name].rename(""), column.values.dtype).rename(name)  # "^a$" would be a pattern
+        for name, column in data.content.items()
+    )
 
 
 class FrameRows(Sequence[tuple[Cell, ...]]):

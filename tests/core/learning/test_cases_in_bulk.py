@@ -115,7 +115,7 @@ def test_imputing_keeps_each_columns_type(tmp_path):
             "When": pl.Series([noon, None]).dt.replace_time_zone("Europe/Paris"),
             "Took": [dt.timedelta(hours=5, microseconds=7), None],
             "Price": [Decimal("1.50"), None],
-            "Nothing": pl.Series([None, None], dtype=pl.Boolean),
+            "^no.*$": pl.Series([None, None], dtype=pl.Boolean),
         }
     )
     frame.write_parquet(tmp_path / "typed.parquet")
@@ -123,7 +123,7 @@ def test_imputing_keeps_each_columns_type(tmp_path):
         filled = impute(TYPED, source).to_frame()
         assert filled.schema == frame.schema
         assert filled.rows() == [frame.row(0), (False, 42, 2, "Sand", *frame.row(1)[4:])]
-        assert score(TYPED, source).beside_data()[frame.columns].equals(frame)
+        assert score(TYPED, source).beside_data()[:, : frame.width].equals(frame)
 
 
 def test_imputing_keeps_the_types_of_pandas_and_of_a_workbook(tmp_path):
