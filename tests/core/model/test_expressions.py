@@ -75,6 +75,8 @@ def test_counts_on_numbered_states_in_any_order():
     [
         "1 + 2 * 3 == 7 and 2 ^ 3 ** 2 = 512 && -2 ^ 2 == -4 and 8 / 4 / 2 == 1 and 5 - 2 - 1 == 2",
         "0.1 + 0.2 == 0.3 and 1 - 0.9 - 0.1 == 0 and floor(0.3 / 0.1) == 3 and round(-2.5) == -3",
+        "1 + -0.9 + -0.1 == 0 and -0.3 + 0.1 + 0.2 == 0 and sum(0.1, 0.2, -0.3) == 0 and -inf + 1 < 0",
+        "mean(0.1, 0.2, -0.3) == 0",
         "NOT 1 > 2 and 1 < 2 ≤ 2 and !(1 <> 1) and 3 in (1, 3) and -7 % 3 == 2  # a comment",
         "true or 1 / 0 > 0",
         "if(false, sqrt(-1), false, 5, 6) == 6 and xor(true, true, true)",
@@ -83,6 +85,11 @@ def test_counts_on_numbered_states_in_any_order():
 )
 def test_true_statements(text):
     assert table(text, states=["no", "yes"]).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("text", ["0.3 - 0.1 - 0.2", "0.3 + (-0.1) + (-0.2)", "sum(0.3, -0.1, -0.2)"])
+def test_a_sum_on_an_edge_falls_in_one_state_however_it_is_written(text):
+    assert table(text, values=[-1, 0, 1]).tolist() == [0, 1]
 
 
 def test_states_as_conditions_and_results():

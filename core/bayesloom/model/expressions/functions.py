@@ -24,6 +24,11 @@ def same(first: Floats, second: Floats) -> Any:
     return np.isclose(first, second, rtol=ROUNDING, atol=0)
 
 
+def _sum(*numbers: Floats) -> Floats:
+    """Terms that cancel leave 0, not what rounding left of them."""
+    return reduce(lambda a, b: np.where(same(a, -b) & np.isfinite(a), 0.0, a + b), numbers)
+
+
 def _snapped(numbers: Floats) -> Floats:
     return np.where(same(numbers, np.rint(numbers)), np.rint(numbers), numbers)
 
@@ -46,8 +51,8 @@ def _special(name: str) -> Callable[..., Any]:
 CONSTANTS = {"true": 1.0, "false": 0.0, "pi": math.pi, "inf": math.inf}
 
 OPERATORS: dict[str, Callable[[Floats, Floats], Any]] = {
-    "+": np.add,
-    "-": lambda a, b: np.where(same(a, b) & np.isfinite(a), 0, a - b),
+    "+": _sum,
+    "-": lambda a, b: _sum(a, -b),
     "*": np.multiply,
     "/": lambda a, b: a / np.where(b == 0, np.nan, b),
     "%": np.mod,
@@ -85,7 +90,7 @@ FUNCTIONS: dict[str, Function] = {
     "clip": Function("x, low, high", np.clip),
     "min": Function("x, ...", lambda *numbers: reduce(np.minimum, numbers)),
     "max": Function("x, ...", lambda *numbers: reduce(np.maximum, numbers)),
-    "sum": Function("x, ...", lambda *numbers: sum(numbers)),
-    "mean": Function("x, ...", lambda *numbers: sum(numbers) / len(numbers)),
+    "sum": Function("x, ...", _sum),
+    "mean": Function("x, ...", lambda *numbers: _sum(*numbers) / len(numbers)),
     "xor": Function("condition, ...", lambda *numbers: sum(number != 0 for number in numbers) % 2),
 }
