@@ -46,32 +46,29 @@ def fit(
     """
     network, cases, estimation = prepared(network, data, experience, progress)
     twins = indistinct_hidden(estimation)
-    if restarts is None:
-        restarts = SYMMETRY_RESTARTS if twins else 0
-    notices = list(cases.notices)
-    if twins and not restarts:
-        notices.append(
-            Caution(
-                f"The prior cannot tell the states of the hidden {listing(twins)} apart, and so neither "
-                "can EM without random restarts."
-            )
-        )
-    starts = Starts(restarts, max_iterations, tolerance, seed)
+    starts = Starts(restarts_for(twins, restarts), max_iterations, tolerance, seed)
     climbs = starts.climbs(estimation, _randomised(estimation), progress, executor, watch)
-    return best_fit(network, estimation, climbs, tolerance, notices)
+    return best_fit(network, estimation, climbs, starts, twins, cases.notices)
+
+
+def restarts_for(twins: Sequence[str], asked: int | None) -> int:
+    """`twins` are the hidden nodes whose states the prior cannot tell apart."""
+    return SYMMETRY_RESTARTS * bool(twins) if asked is None else asked
 
 
 def best_fit(
     network: Network,
     estimation: Estimation,
     climbs: Sequence[Climb],
-    tolerance: float,
+    starts: Starts,
+    twins: Sequence[str],
     remarks: Sequence[str],
 ) -> Fit:
     """The network with the counts of the best climb in it."""
     scores = [climb.trace[-1] for climb in climbs]
     # The prior's answer stands unless another is better by more than EM's own precision.
-    start = int(np.argmax(scores)) if max(scores) - scores[0] > max(tolerance, 1e-12) * abs(scores[0]) else 0
+    margin = max(starts.tolerance, 1e-12) * abs(scores[0])
+    start = int(np.argmax(scores)) if max(scores) - scores[0] > margin else 0
     best, counts, nodes = climbs[start], {}, []
     for name, found in estimation.model.by_node(best.counts).items():
         node, free = network[name], open_rows(network[name])[..., None]
@@ -79,6 +76,13 @@ def best_fit(
         nodes.append(node.replace(counts=np.where(free, found, 0.0 if node.counts is None else node.counts)))
 
     notices = list(remarks)
+    if twins and not starts.restarts:
+        notices.append(
+            Caution(
+                f"The prior cannot tell the states of the hidden {listing(twins)} apart, and so neither "
+                "can EM without random restarts."
+            )
+        )
     if replaced := [name for name in counts if network[name].counts is not None]:
         notices.append(
             f"The counts learned earlier are replaced in {listing(replaced)}. "

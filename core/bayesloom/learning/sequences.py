@@ -5,6 +5,7 @@ each table: it is handed out to every step that uses it, and those steps' expect
 """
 
 from collections.abc import Mapping
+from concurrent.futures import Executor
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from bayesloom.errors import BayesloomError
 from bayesloom.learning.dirichlet import Dirichlet
 from bayesloom.learning.em import Estimation, Watch
 from bayesloom.learning.fit_result import Fit
-from bayesloom.learning.fitting import SYMMETRY_RESTARTS, NothingToLearn, best_fit, indistinct_hidden
+from bayesloom.learning.fitting import NothingToLearn, best_fit, indistinct_hidden, restarts_for
 from bayesloom.learning.sequence_cases import sequence_cases
 from bayesloom.learning.starts import MAX_ITERATIONS, TOLERANCE, Starts
 from bayesloom.model.network import Network
@@ -128,6 +129,7 @@ def fit_sequences(
     seed: int = 0,
     experience: float | None = None,
     progress: Progress = quiet,
+    executor: Executor | None = None,
     watch: Watch | None = None,
 ) -> Fit:
     """Like `fit`, for a dynamic network. A case is a whole sequence, of any length.
@@ -149,10 +151,9 @@ def fit_sequences(
         network = create_experience(network, count=experience)
     by_length = sequence_cases(network, as_data(data, progress), sequence, step, mapping, progress)
     estimation = TiedEstimation(network, by_length, progress)
-    if restarts is None:
-        twins = map(network.owner, indistinct_hidden(estimation.parts[-1]))
-        restarts = SYMMETRY_RESTARTS if any(name not in estimation.observed for name in twins) else 0
-    starts = Starts(restarts, max_iterations, tolerance, seed)
-    climbs = starts.climbs(estimation, list(estimation.model.nodes), progress, None, watch)
+    alike = dict.fromkeys(map(network.owner, indistinct_hidden(estimation.parts[-1])))
+    twins = [name for name in alike if name not in estimation.observed]
+    starts = Starts(restarts_for(twins, restarts), max_iterations, tolerance, seed)
+    climbs = starts.climbs(estimation, list(estimation.model.nodes), progress, executor, watch)
     remarks = [*next(iter(by_length.values())).notices, "Each case is a whole sequence."]
-    return best_fit(network, estimation, climbs, tolerance, remarks)
+    return best_fit(network, estimation, climbs, starts, twins, remarks)

@@ -1,5 +1,7 @@
 import itertools
+import pickle
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
@@ -62,6 +64,23 @@ def test_one_step_of_em_gives_the_counts_of_enumerating_the_hidden_paths():
         fit_sequences(network, data, experience=0, max_iterations=1).counts["Rain"], expected
     )
     assert (np.diff(fit_sequences(network, data, experience=1, tolerance=1e-9).trace) > -1e-9).all()
+
+
+def test_hidden_states_that_look_alike_get_restarts_or_a_warning():
+    network = umbrella(start=(0.5, 0.5), stay=((0.5, 0.5), (0.5, 0.5)))
+    network = network.replace(nodes=[network["Rain"], network["Umbrella"].replace(table=[[0.5, 0.5]] * 2)])
+    data = long_table("yyyynnnn", "nnyyy", column="Umbrella")
+    assert "the hidden Rain apart" in str(fit_sequences(network, data, experience=0, restarts=0))
+    sent = []
+
+    class Elsewhere(ThreadPoolExecutor):
+        def submit(self, call):
+            sent.append(call)
+            return super().submit(pickle.loads(pickle.dumps(call)))
+
+    with Elsewhere(2) as pool:
+        here, there = (fit_sequences(network, data, experience=0, executor=each) for each in (None, pool))
+    assert here.traces == there.traces and len(sent) == 9 and "apart" not in str(here)
 
 
 def test_the_kind_of_space_in_a_name_does_not_split_a_sequence():
