@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from bayesloom.errors import BayesloomError, CycleError, FileError
 from bayesloom.formats.draft import Draft
+from bayesloom.formats.names import chosen_name
 from bayesloom.formats.node_draft import Household, NodeDraft, Stored
 from bayesloom.formats.own import OWN_PREFIX, decoded
 from bayesloom.formats.tables import counted_numbers
@@ -55,7 +56,7 @@ def assembled(draft: Draft, define: Callable[[Household], Definition | None]) ->
     try:
         network = Network(
             built.values(),
-            own.get("name", draft.name),
+            own.get("name", chosen_name(draft.name)),
             description=own.get("description", draft.description),
             layout=_layout(draft, own.get("origin")),
             findings=_findings(draft),

@@ -61,7 +61,7 @@ class _Reader:
         words, properties = [], []
         while not self.scanner.accept("{"):
             words.append(self.scanner.name("the network's name or '{'"))
-        self.draft.name = "" if words == ["unknown"] else " ".join(words)
+        self.draft.name = " ".join(words)
         while not self.scanner.accept("}"):
             self.scanner.expect("property")
             properties.append(self._property())

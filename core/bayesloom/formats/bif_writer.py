@@ -18,7 +18,7 @@ BIF = Dialect("BIF", frozenset({"positions", "findings"}), word(_KEYWORDS), word
 def write_bif(network: Network) -> str:
     export = Export(network, BIF)
     title = BIF.name(network.name or "unknown")
-    own = export.own_of_network("" if title == "unknown" else title)
+    own = export.own_of_network(title)
     lines = [f"network {title} {{", *_properties(own), "}"]
     for node in export.network:
         states = export.states[node.name]

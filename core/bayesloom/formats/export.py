@@ -1,7 +1,7 @@
 """What every writer shares: the network as a format can spell it."""
 
 from bayesloom.formats.dialect import FORMULAS, Dialect, hard
-from bayesloom.formats.names import spellings
+from bayesloom.formats.names import chosen_name, spellings
 from bayesloom.formats.own import encoded, escaped, respellings
 from bayesloom.formats.states import implied_variable
 from bayesloom.formats.utilities import combines, remembered, summed, unspoken_order
@@ -95,7 +95,7 @@ class Export:
 
     def own_of_network(self, written_name: str) -> dict[str, str]:
         network = self.network
-        own = _unequal(name=(network.name, written_name))
+        own = _unequal(name=(network.name, chosen_name(written_name)))
         own |= _unequal(description=(network.description, self.text(network.description)))
         if network.horizon:
             own["horizon"] = str(network.horizon)

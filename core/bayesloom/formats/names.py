@@ -7,9 +7,18 @@ from collections.abc import Callable, Collection, Iterable
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,8}")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_DEFAULT_NAME = re.compile(
+    r"(network|untitled|unnamed|sub)[ _-]?\d*|unknown|no_?name|bn|bayesiannetwork|fastprototype",
+    re.IGNORECASE,
+)
 
 Speller = Callable[[str], str]
 """Gives the nearest legal spelling of a name, which is the name itself wherever that is legal."""
+
+
+def chosen_name(written: str) -> str:
+    """A network's name, or nothing where it is what a tool calls every new network."""
+    return "" if _DEFAULT_NAME.fullmatch(written) else written
 
 
 def word(keywords: Collection[str] = (), longest: int = 200, numbers: bool = False) -> Speller:

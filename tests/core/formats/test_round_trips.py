@@ -41,6 +41,17 @@ def test_awkward_names_survive(tmp_path_factory, suffix, plain, names, text):
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("name", ["Network1", "unknown", "Unnamed", "Sub0"])
+def test_a_tools_default_name_gives_way_to_the_files_unless_it_was_chosen(tmp_path, suffix, name):
+    path, network = tmp_path / f"garden{suffix}", bl.Network([bl.Node("A", ["a", "b"])], "Chosen")
+    assert through(network.replace(name=name), path).name == name
+    write_network(network, path)
+    path.write_text(path.read_text().replace("Chosen", name))
+    # UAI has no place for a name but our own comment.
+    assert bl.load(path).name == (name if suffix in (".bloom", ".uai") else "garden")
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
 def test_the_order_of_states_and_tiny_numbers_are_exact(tmp_path, suffix):
     node = bl.Node("dose", ["10", "5", "1"], table=[1.2e-9, 1e-60, 1 - 1.2e-9])
     back = through(bl.Network([node]), tmp_path / f"dose{suffix}")["dose"]
