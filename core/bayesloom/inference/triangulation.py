@@ -12,9 +12,9 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numba import uint64
 
-from bayesloom.inference.compiled import kernel
+from bayesloom.inference.compiled import kernel, step
 from bayesloom.inference.factors import Integers, Scope
 from bayesloom.model.values import Floats
 from bayesloom.progress import Progress
@@ -43,8 +43,6 @@ def best_elimination(
     states = np.array(sizes, dtype=np.float64)
     members = np.fromiter(chain.from_iterable(scopes), np.int64)
     ends = np.cumsum([0, *map(len, scopes)], dtype=np.int64)
-    # Zeroed pages cost nothing until they are touched, and every trial leaves this matrix of bits clear.
-    linked = np.zeros(count * (count // 8 + 1), np.uint8)
     random = np.random.default_rng(0)
     room, spent = 8 * len(members) + 64, 0
 
@@ -54,6 +52,7 @@ def best_elimination(
         while True:
             result = Elimination(np.zeros(count, np.int64), np.zeros(count))
             links, tallies = np.empty((room, 2), np.int64), np.zeros((6, 2 * count + 2))
+            linked = np.zeros(2 << room.bit_length(), np.int64)
             steps = _eliminate(
                 states, weights, handicaps, members, ends, rule, bound, linked, links, tallies,
                 np.full((3, 2 * count + 2), -1), *result,
@@ -93,7 +92,7 @@ def _eliminate(
     ends: Integers,
     rule: int,
     bound: float,
-    linked: NDArray[np.uint8],
+    linked: Integers,
     links: Integers,
     tallies: Floats,
     lists: Integers,
@@ -102,7 +101,6 @@ def _eliminate(
 ) -> int:
     """One trial, given up past `bound`. Returns the steps taken, or -1 if `links` is too short."""
     count, scopes = len(states), len(ends) - 1
-    width = count // 8 + 1
     fill, around, bits, degree, scores, stale = (
         tallies[0], tallies[1], tallies[2], tallies[3], tallies[4], tallies[5],
     )  # fmt: skip
@@ -167,8 +165,10 @@ def _eliminate(
             for second in range(first):
                 a, b = group[first], group[second]
                 steps += 1
-                if linked[a * width + (b >> 3)] >> (b & 7) & 1:
+                slot = _slot(linked, a, b)
+                if linked[slot]:
                     continue
+                linked[slot] = _pair(a, b)
                 if degree[a] > degree[b]:
                     a, b = b, a
                 shared, link, previous = 0.0, heads[a], -1
@@ -179,7 +179,7 @@ def _eliminate(
                         links[previous, 1] = following
                     else:
                         previous = link
-                        if cliques[other] == 0 and linked[b * width + (other >> 3)] >> (other & 7) & 1:
+                        if cliques[other] == 0 and linked[_slot(linked, b, other)]:
                             shared += weights[other]
                             fill[other] -= weights[a] * weights[b]
                             if stale[other] == 0:
@@ -191,7 +191,6 @@ def _eliminate(
                     around[a] += weights[b]
                     bits[a] += np.log2(states[b])
                     degree[a] += 1
-                    linked[a * width + (b >> 3)] |= 1 << (b & 7)
                     links[used, 0], links[used, 1], heads[a] = b, heads[a], used
                     used += 1
                     a, b = b, a
@@ -206,6 +205,19 @@ def _eliminate(
                 if stale[other] == 0:
                     stale[other], group[count + waiting] = 1, other
                     waiting += 1
-    for link in range(used):
-        linked[links[link ^ 1, 0] * width + (links[link, 0] >> 3)] = 0
     return steps if steps < 0 else steps + 10 * used
+
+
+@step
+def _pair(a: int, b: int) -> int:
+    return max(a, b) << 32 | min(a, b)
+
+
+@step
+def _slot(linked: Integers, a: int, b: int) -> int:
+    """Where an edge is, or would go, in the hash table of edges. Its length is a power of 2."""
+    pair, mask = _pair(a, b), uint64(len(linked) - 1)
+    slot = uint64(pair) * uint64(0x9E3779B97F4A7C15) >> uint64(36) & mask
+    while linked[slot] and linked[slot] != pair:
+        slot = slot + uint64(1) & mask
+    return int(slot)
