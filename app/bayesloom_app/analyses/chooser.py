@@ -61,7 +61,7 @@ class OverlayChooser(QFrame):
 
     def _forget(self) -> None:
         self._kinds = list(OVERLAYS)
-        self._follower.follow()
+        self.choose(None)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:

@@ -28,6 +28,7 @@ from bayesloom_app.theme import Colours, font, mixed, tinted
 from bayesloom_app.widgets.text import elided
 
 TEXT_FROM_ZOOM = 0.3
+_NAMED_FROM_PIXELS = (24, 13)
 _INFORMATION_DASHES = (5.0, 4.0)
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 
@@ -222,6 +223,22 @@ class Painting:
                 )
             elif node.name in scene.colours:
                 painter.fillRect(box, QColor(scene.colours[node.name]))
+        for at in np.flatnonzero((sizes * zoom >= _NAMED_FROM_PIXELS).all(axis=1)).tolist():
+            self._name_tag(painter, scene.nodes[nodes[at]], boxes[at], zoom)
+
+    def _name_tag(self, painter: QPainter, node: Node, box: QRectF, zoom: float) -> None:
+        """A name that keeps its size on the screen, however far out the view is."""
+        painter.save()
+        painter.translate(box.center())
+        painter.scale(1 / zoom, 1 / zoom)
+        painter.setFont(font(10))
+        text = elided(node.label, int(box.width() * zoom) + 14, 10)
+        tag = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 4, 13)
+        tag.moveCenter(QPointF())
+        painter.fillRect(tag, tinted(self.colours.surface, 0.85))
+        painter.setPen(self.colours.text)
+        painter.drawText(tag, _CENTRED, text)
+        painter.restore()
 
 
 def paint_shape(painter: QPainter, node: Node, box: QRectF, radius: float, grown: float = 0.0) -> None:

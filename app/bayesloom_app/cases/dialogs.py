@@ -1,15 +1,15 @@
 """Small modeless windows: simulating cases, and adapting with fading."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QPushButton, QWidget
 
 from bayesloom.data.writing import DATA_FORMATS, data_suffix, write_data
 from bayesloom.model.network import Network
 from bayesloom.progress import Progress
 from bayesloom.report.numbers import counted, number_text
 from bayesloom_app.widgets.basics import button, column, label, row
+from bayesloom_app.widgets.fields import amount_field, whole_field
 from bayesloom_app.widgets.file_dialogs import ask_to_save
-from bayesloom_app.wizards.fields import amount_field, whole_field
 from bayesloom_app.workspace import Notice, Workspace
 
 
@@ -34,15 +34,14 @@ class _Form(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
-        self.setMinimumWidth(400)
+        self.setMinimumWidth(340)
         self._workspace = workspace
         workspace.document.replaced.connect(self.close)
 
     def _lay_out(self, fields: list[QWidget], below: QWidget, action: QPushButton) -> None:
-        form = QFormLayout()
+        form = column(*(row(label(field.accessibleName()), None, field) for field in fields))
         for field in fields:
             field.setFixedWidth(160)
-            form.addRow(field.accessibleName(), field)
         action.setDefault(True)
         buttons = row(None, button("Close", self.close), action)
         self.setLayout(

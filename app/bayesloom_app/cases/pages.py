@@ -10,9 +10,9 @@ from bayesloom.data.writing import DATA_FORMATS, write_data
 from bayesloom.progress import Progress
 from bayesloom_app.reports.body import ReportBody
 from bayesloom_app.widgets.basics import SearchField, column
+from bayesloom_app.widgets.fields import whole_field
 from bayesloom_app.widgets.file_dialogs import ask_to_save
 from bayesloom_app.wizards.choice import DataChoice
-from bayesloom_app.wizards.fields import whole_field
 from bayesloom_app.wizards.frame import Page
 from bayesloom_app.wizards.parts import Choice, captioned
 from bayesloom_app.wizards.report_page import Analysis, ReportPage

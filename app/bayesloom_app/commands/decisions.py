@@ -12,7 +12,6 @@ from bayesloom.model.network import Network
 from bayesloom.model.unrolling import unroll
 from bayesloom.report.numbers import counted
 from bayesloom_app.commands.command import Command, needs_nodes, needs_one_node
-from bayesloom_app.wizards.known_data import known_data
 
 if TYPE_CHECKING:
     from bayesloom.analysis.script import Call
@@ -80,6 +79,7 @@ def _unroll(window: "MainWindow") -> None:
 
 def _learn_from_sequences(window: "MainWindow") -> None:
     from bayesloom_app.timeline.learning import sequence_wizard  # reading data takes heavy libraries
+    from bayesloom_app.wizards.known_data import known_data
 
     window.finish_typing()
     sequence_wizard(window, window.workspace, known_data(window.workspace.document)).show_beside(window.guide)

@@ -18,6 +18,7 @@ class MonitorPanel(QWidget):
         super().__init__()
         self._workspace = workspace
         self.search = SearchField("Filter monitors")
+        self.search.setPlaceholderText("Filter")
         self.scope = QComboBox()
         self.scope.setAccessibleName("Which monitors to show")
         self.scope.addItems(_SCOPES)

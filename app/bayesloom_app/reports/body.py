@@ -3,7 +3,7 @@
 from PySide6.QtCore import QByteArray, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QSizePolicy, QSplitter, QWidget
+from PySide6.QtWidgets import QCheckBox, QScrollArea, QSizePolicy, QSplitter, QTabWidget, QWidget
 
 from bayesloom.report.numbers import counted
 from bayesloom.report.value import Block, Facts, Figure, Paragraph, Report, Section, Table
@@ -103,10 +103,14 @@ class ReportBody(QSplitter):
     def __init__(self, report: Report) -> None:
         super().__init__()
         self.main: MainTable | None = None
-        parts: list[Part] = [NoticeCard(Notice(*each), closable=False) for each in report.ranked_notices]
+        cautions = [Notice(text, True) for text, caution in report.ranked_notices if caution]
+        remarks = [text for text, caution in report.ranked_notices if not caution]
         if len(report.sections) > _MOST_SECTIONS:
-            text = f"Showing {_MOST_SECTIONS} of {len(report.sections):,} sections. An export has them all."
-            parts.append(NoticeCard(Notice(text), closable=False))
+            remarks.append(
+                f"Showing {_MOST_SECTIONS} of {len(report.sections):,} sections. An export has them all."
+            )
+        notices = [*cautions, *[Notice("\n".join(remarks))] * bool(remarks)]
+        parts: list[Part] = [NoticeCard(notice, closable=False) for notice in notices]
         self._waiting: list[Section] = []
         for section in report.sections[:_MOST_SECTIONS]:
             blocks = section.blocks
@@ -131,6 +135,14 @@ class ReportBody(QSplitter):
         if self.main:
             self.addWidget(self.main)
             self.setSizes([560, 620] if report.figures else [440, 740])
+
+    def as_tabs(self, main_title: str, rest_title: str) -> QTabWidget:
+        """For where neither part would have the width that it needs, side by side."""
+        tabs, rest = QTabWidget(), self.widget(0)
+        assert self.main and rest
+        tabs.addTab(self.main, main_title)
+        tabs.addTab(rest, rest_title)
+        return tabs
 
     def _add_sections(self) -> None:
         """A few at a time, so that a long report does not hold the window up."""
@@ -160,15 +172,15 @@ def _widget(block: Block, section: Section) -> QWidget:
 
 
 def _facts(block: Facts) -> QWidget:
-    grid = QGridLayout()
-    grid.setContentsMargins(0, 0, 0, 0)
-    grid.setColumnStretch(0, 1)
-    for number, fact in enumerate(block.facts):
-        name, value = label(fact.label, wrap=True), label(fact.text, wrap=fact.kind == "text")
+    lines = []
+    for fact in block.facts:
+        words = fact.kind == "text"
+        name, value = label(fact.label, wrap=not words), label(fact.text, wrap=words)
         value.setFont(font(13, bold=True))
         value.setAlignment(RIGHT)
         value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        for place, part in enumerate((name, value)):
+        for part in (name, value):
             part.setToolTip(tooltip(fact.explanation))
-            grid.addWidget(part, number, place)
-    return holder(grid)
+        lines.append(line := row(name, value))
+        line.setStretch(words, 1)  # the side that can wrap
+    return holder(column(*lines, spacing=6))

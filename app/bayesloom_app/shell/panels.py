@@ -70,6 +70,8 @@ class Panels(QMainWindow):
     def reset(self) -> None:
         self._hide_tab_bars()
         self.restoreState(self._at_first)
+        sides = [self.docks["nodes"], self.docks["monitors"]]
+        self.resizeDocks(sides, [dock.sizeHint().width() for dock in sides], Qt.Orientation.Horizontal)
 
     def _hide_tab_bars(self) -> None:
         """Qt shows those that it uses again, but would leave the others lying over the panels."""

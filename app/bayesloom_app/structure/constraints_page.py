@@ -12,7 +12,7 @@ from bayesloom.learning.structure.settings import Options
 from bayesloom.model.network import Arc
 from bayesloom_app.structure.study import Study
 from bayesloom_app.widgets.basics import button, column, label, row
-from bayesloom_app.wizards.fields import whole_field
+from bayesloom_app.widgets.fields import whole_field
 from bayesloom_app.wizards.frame import Page
 from bayesloom_app.wizards.parts import Cell, CellTable, Choice, card, stretching
 

@@ -12,8 +12,8 @@ from bayesloom_app.reports.body import ReportBody
 from bayesloom_app.structure.search_bar import SearchBar
 from bayesloom_app.structure.study import Study
 from bayesloom_app.widgets.basics import Part
+from bayesloom_app.widgets.fields import amount_field, whole_field
 from bayesloom_app.wizards.choice import DataChoice
-from bayesloom_app.wizards.fields import amount_field, whole_field
 from bayesloom_app.wizards.parts import captioned
 from bayesloom_app.wizards.report_page import Analysis, ReportPage
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QTabWidget, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from bayesloom.analysis.pairs import compare_pairs
 from bayesloom.analysis.pairs_answer import PairAnswer
@@ -20,8 +20,8 @@ from bayesloom.progress import Progress
 from bayesloom.report.numbers import counted
 from bayesloom_app.reports.body import ReportBody
 from bayesloom_app.widgets.basics import button, column, label, row
+from bayesloom_app.widgets.fields import whole_field
 from bayesloom_app.wizards.choice import DataChoice
-from bayesloom_app.wizards.fields import whole_field
 from bayesloom_app.wizards.frame import Page
 from bayesloom_app.wizards.parts import Choice, TypedChoice, captioned, stretching
 from bayesloom_app.wizards.report_page import Analysis, ReportPage
@@ -179,12 +179,7 @@ class PairsPage(ReportPage[PairedComparison]):
     def finish(self, result: PairedComparison, body: ReportBody) -> None:
         assert body.main
         self._pairing.result = result
-        tabs = QTabWidget()  # side by side, neither would have the width that it needs
-        tabs.addTab(body.main, "Methods")
-        details = body.widget(0)
-        assert details
-        tabs.addTab(details, "Learning curve, cues and tree")
-        self.slot.fill(tabs)
+        self.slot.fill(body.as_tabs("Methods", "Learning curve, cues and tree"))
         self.told.setText(" ".join(result.notices)[:400])  # in full on the second tab
         body.main.view.setFocus()
         super().finish(result, body)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from bayesloom.learning.structure.settings import METHODS, SCORES, TARGET_METHODS, Method, Options, Settings
 from bayesloom_app.widgets.basics import row, tooltip
-from bayesloom_app.wizards.fields import amount_field, whole_field
+from bayesloom_app.widgets.fields import amount_field, whole_field
 from bayesloom_app.wizards.parts import Choice, captioned
 
 _SCORED = ("order", "greedy", "tabu", "markov_blanket")

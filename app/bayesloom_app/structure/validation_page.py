@@ -15,8 +15,8 @@ from bayesloom.model.network import Network
 from bayesloom_app.reports.body import ReportBody
 from bayesloom_app.structure.study import Study
 from bayesloom_app.widgets.basics import literal
+from bayesloom_app.widgets.fields import amount_field, whole_field
 from bayesloom_app.wizards.choice import DataChoice
-from bayesloom_app.wizards.fields import amount_field, whole_field
 from bayesloom_app.wizards.giveaways import plans_without
 from bayesloom_app.wizards.parts import Choice, captioned
 from bayesloom_app.wizards.report_page import Analysis, ReportPage
@@ -107,7 +107,7 @@ class ValidationPage(ReportPage[Validation]):
 
     def finish(self, result: Validation, body: ReportBody) -> None:
         self.state.show_value(result.state)
-        body.setSizes([432, 528])
+        body.setSizes([460, 500])
         told = [f"On {self._source.path.name}."]
         if self.leave_out.isChecked():
             told.append(f"The test leaves out {listing(self._giveaways)}; the network itself is unchanged.")

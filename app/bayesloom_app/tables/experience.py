@@ -28,6 +28,7 @@ from bayesloom_app.tables.operations import Operations
 from bayesloom_app.tables.rows import Configurations
 from bayesloom_app.tables.sheet import Cell, Sheet, share_text
 from bayesloom_app.widgets.basics import button, column, holder, label, row, tooltip
+from bayesloom_app.widgets.fields import amount_field
 
 _FROZEN = 1
 
@@ -94,11 +95,10 @@ class ExperiencePane(QStackedWidget):
         self._desk, self._name = desk, ""
         self.grid = Grid(desk, "Experience table")
         operations = Operations(self.grid)
-        self.cases = QDoubleSpinBox(maximum=1e12, decimals=1, suffix=" cases")
-        self.cases.setAccessibleName("Count")
+        self.cases = amount_field("Count", 0, suffix=" cases", most=1e12)
         self.cases.setToolTip(tooltip("The count that Create and Reset put in every row."))
         self.cases.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
-        self.cases.setFixedWidth(110)
+        self.cases.setFixedWidth(100)
         self._create, create = self._one_or_all("Create", "Let learning change a node.", create_experience)
         self._reset, reset = self._one_or_all("Reset", "Put the count in every row.", reset_experience)
         self._delete, delete = self._one_or_all(

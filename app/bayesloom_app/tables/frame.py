@@ -81,7 +81,12 @@ class Frame:
             heads = [min(_width((rows.titles[band], *rows.band(band))), 200) for band in bands]
             heads = _squeezed(heads, size.width())
         share = (size.width() - sum(heads)) // columns
-        cell = max(min(share, 170), 100 if sheet.editable else 76, min(_width(sheet.extras[:200]), 170))
+        cell = max(
+            min(share, 170),
+            100 if sheet.editable else 76,
+            min(_width(sheet.extras[:200]), 170),
+            min(_width(sheet.titles[:200]), 120),
+        )
         self.rows = Axis([LINE + 2], len(rows), LINE, size.height())
         self.columns = Axis(heads, columns, cell, size.width())
 

@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QWidget
 
 from bayesloom.data.table import Data
 from bayesloom.errors import BayesloomError
+from bayesloom.learning.fit_report import flag_sentences
 from bayesloom.learning.fit_result import Fit
 from bayesloom.model.network import Network
 from bayesloom.report.numbers import counted
+from bayesloom_app.reports.body import ReportBody
 from bayesloom_app.widgets.basics import column, label, row
 from bayesloom_app.wizards.choice import DataChoice
 from bayesloom_app.wizards.data_page import DataPage
@@ -20,7 +22,7 @@ from bayesloom_app.wizards.frame import Page, Wizard
 from bayesloom_app.wizards.learn_page import LearnPage
 from bayesloom_app.wizards.learning import Learning
 from bayesloom_app.wizards.match_page import MatchPage
-from bayesloom_app.wizards.parts import Choice, captioned
+from bayesloom_app.wizards.parts import Choice, captioned, stretching
 from bayesloom_app.wizards.prior_page import PriorPage
 from bayesloom_app.wizards.report_pane import Slot, show_result
 from bayesloom_app.workspace import Workspace
@@ -101,14 +103,18 @@ class LearnedPage(Page):
     def __init__(self, learning: Learning) -> None:
         super().__init__()
         self._learning = learning
-        self._report = Slot()
-        self.setLayout(column(self._report))
+        self._report, self._told = Slot(), label(look="quiet", wrap=True)
+        self.setLayout(stretching(column(self._told, self._report), self._report))
 
     def enter(self) -> None:
         fit = self._learning.fit
         assert fit
         self._report.fill(QWidget())
-        show_result(self, self._report, "Reporting", lambda _: fit, lambda _, body: body.setSizes([280, 680]))
+        self._told.setText(" ".join([*fit.notices, *flag_sentences(fit)]))
+        show_result(self, self._report, "Reporting", lambda _: fit, self._show)
+
+    def _show(self, fit: Fit, body: ReportBody) -> None:
+        self._report.fill(body.as_tabs("Tables", "Summary"))
 
     def leave(self, proceed: Callable[[], None]) -> None:
         workspace, fit = self.workspace, self._learning.fit

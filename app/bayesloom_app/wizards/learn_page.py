@@ -13,7 +13,7 @@ from bayesloom.model.network import Network
 from bayesloom.progress import Progress
 from bayesloom.report.numbers import bits_text, counted
 from bayesloom_app.widgets.basics import button, column, label, row, tooltip
-from bayesloom_app.wizards.fields import whole_field
+from bayesloom_app.widgets.fields import whole_field
 from bayesloom_app.wizards.frame import Page
 from bayesloom_app.wizards.learning import Learning
 from bayesloom_app.wizards.learning_curve import LearningCurve

@@ -15,8 +15,8 @@ from bayesloom.errors import listing
 from bayesloom.progress import Progress
 from bayesloom.report.numbers import counted
 from bayesloom_app.widgets.basics import button, column, label, row, tooltip
+from bayesloom_app.widgets.fields import banner
 from bayesloom_app.wizards.choice import DataChoice
-from bayesloom_app.wizards.fields import banner
 from bayesloom_app.wizards.frame import Page
 from bayesloom_app.wizards.giveaways import plans_without
 from bayesloom_app.wizards.parts import Cell, CellTable, Choice, card

@@ -13,7 +13,7 @@ from bayesloom.model.node import Node
 from bayesloom.report.numbers import number_text
 from bayesloom_app.tables.editor import TableEditor
 from bayesloom_app.widgets.basics import button, column, label, row
-from bayesloom_app.wizards.fields import amount_field, banner
+from bayesloom_app.widgets.fields import amount_field, banner
 from bayesloom_app.wizards.frame import Page
 from bayesloom_app.wizards.learning import Learning
 from bayesloom_app.wizards.parts import Cell, CellTable, card, set_quietly

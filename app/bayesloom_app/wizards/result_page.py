@@ -14,8 +14,8 @@ from bayesloom.progress import Progress
 from bayesloom.report.numbers import counted
 from bayesloom.report.result import Result
 from bayesloom_app.widgets.basics import IconButton, button, column, holder, label, restyle, row
+from bayesloom_app.widgets.fields import amount_field, banner
 from bayesloom_app.wizards.comparison import Comparison
-from bayesloom_app.wizards.fields import amount_field, banner
 from bayesloom_app.wizards.frame import Page
 from bayesloom_app.wizards.learning import Learning
 from bayesloom_app.wizards.parts import Cell, CellTable

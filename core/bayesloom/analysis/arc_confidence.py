@@ -79,7 +79,12 @@ class ArcConfidence(Result):
         roles: dict[int, Role] = {
             number: "bad" for number, row in enumerate(shown) if row[4] != (row[2] >= 0.5)
         }
-        table = Table(columns, [(*row[:4], "yes" if row[4] else "no") for row in shown], roles)
+        labels = {node.name: node.label for node in self.network}
+        rows = [
+            (labels.get(parent, parent), labels.get(child, child), linked, way, "yes" if present else "no")
+            for parent, child, linked, way, present in shown
+        ]
+        table = Table(columns, rows, roles)
         facts = (Fact("Method", self.settings.summary), Fact("Bootstrap samples", self.samples, "count"))
         key = Paragraph(
             f"Links that the network lacks are listed from {_LISTED_FROM:.0%}. "

@@ -59,7 +59,9 @@ class InterventionEffects(Result):
             if max(gaps)
             else f"Observing {driver} and setting it have the same effect on {target.label}."
         )
-        facts = Facts((Fact(f"{asked} now", now, "probability", "With no finding on the driver."),))
+        facts = Facts(
+            (Fact(f"{asked} with {driver} unknown", now, "probability", "The other findings stay."),)
+        )
         sections = [
             Section("Summary", (facts, verdict, self._chart())),
             Section(f"Effect on {target.label}", (table,)),
@@ -89,7 +91,7 @@ class InterventionEffects(Result):
             )
 
         return BarChart(
-            caption=f"By the state of {driver}. The line is the belief now.",
+            caption=f"By the state of {driver}. The line is the belief while that is unknown.",
             x_label=str(self.hypothesis),
             labels=[state + " (cannot be observed)" * (self.observed[state] is None) for state in states],
             series=[bars("Observed", self.observed), bars("Set", self.intervened)],

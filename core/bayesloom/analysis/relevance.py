@@ -86,8 +86,8 @@ class DSeparation(Result):
             (Column("Node", shows_role=True), Column("Relation", "text", meaning, True)), rows, roles
         )
         summary = Paragraph(
-            f"Given the findings, {listing(network[name].label for name in self.sources)} can bear on "
-            f"{counted(len(self.connected), 'node')}, and cannot on {len(self.separated):,}."
+            f"From {listing(network[name].label for name in self.sources)}, given the findings: "
+            f"{counted(len(self.connected), 'node')} connected, and {len(self.separated):,} separated."
         )
         sections = (
             Section("Analysis context", (findings_block(network, self.findings),)),

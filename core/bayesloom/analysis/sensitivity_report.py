@@ -90,13 +90,15 @@ def _changes(result: "Sensitivity", wanted: float) -> tuple[Block, ...]:
 
 def _brief(network: Network, entry: "Entry") -> str:
     """Where the whole would be cut short on a chart, the parents' states are what tells rows apart."""
-    if len(text := _text(network, entry)) <= 38:
-        return text
-    parents = network[entry.node].parent_variables
+    return text if len(text := _text(network, entry)) <= 38 else _text(network, entry, with_parents=False)
+
+
+def _text(network: Network, entry: "Entry", with_parents: bool = True) -> str:
+    node = network[entry.node]
+    parents = node.parent_variables
     states = np.unravel_index(entry.row, tuple(map(len, parents))) if parents else ()
-    given = ", ".join(parent.states[at] for parent, at in zip(parents, states, strict=True))
-    return _text(network, entry._replace(given=given))
-
-
-def _text(network: Network, entry: "Entry") -> str:
-    return f"{network[entry.node].label} = {entry.state}" + (f" | {entry.given}" if entry.given else "")
+    given = ", ".join(
+        f"{network[parent.name].label} = " * with_parents + parent.states[at]
+        for parent, at in zip(parents, states, strict=True)
+    )
+    return f"{node.label} = {entry.state}" + (f" | {given}" if given else "")

@@ -176,6 +176,8 @@ def test_the_bootstrap_goes_from_the_wizard_to_the_canvas(user, garden_csv):
     finish(user, wizard)
     assert user.canvas.overlay.arc_labels == dict.fromkeys(user.network.arcs, "100%")
     user.show(user.network.replace(name="Another"))
+    assert user.window.overlays.kind is None
+    user.run("overlay confidence")
     assert not user.canvas.overlay.arcs and "needs data" in user.canvas.overlay.legend
 
 

@@ -1,4 +1,4 @@
-"""Small controls for the pages and dialogs about learning and cases."""
+"""Fields for numbers, and a banner to hold them."""
 
 from PySide6.QtWidgets import QDoubleSpinBox, QFrame, QLabel, QSpinBox, QWidget
 
