@@ -80,11 +80,13 @@ class Workspace(QObject):
         job = self.jobs.start(title, partial(change, snapshot), finish)
         self.jobs.hurry(job, 0.04)
 
-    def restructure(self, title: str, change: Callable[[Network, Progress], Network]) -> None:
+    def restructure(
+        self, title: str, change: Callable[[Network, Progress], Network], *known_losses: str
+    ) -> None:
         """Apply an edit of nodes, arcs or states, and say what it could not keep."""
 
         def tell_losses(before: Network) -> None:
-            if losses := edit_notices(before, self.network):
+            if losses := [*known_losses, *edit_notices(before, self.network)]:
                 self.tell_with_undo(" ".join(losses))
 
         self.edit_in_background(title, change, tell_losses)

@@ -185,3 +185,10 @@ def test_the_canvas_exports_as_png_svg_and_pdf(clinic, tmp_path):
     assert QImage(str(tmp_path / "picture.png")).width() > 2 * clinic.canvas.scene.bounds().width()
     assert "10.0%" in (tmp_path / "picture.svg").read_text("utf-8")
     assert "Bronchitis" in PdfReader(tmp_path / "picture.pdf").pages[0].extract_text()
+
+
+def test_cutting_a_parent_says_what_pasting_will_not_bring_back(clinic):
+    clinic.select("either")
+    clinic.key("Ctrl+X")
+    clinic.settle()
+    assert clinic.notice().startswith("The arcs to Abnormal X-ray, Short of breath are gone")

@@ -12,6 +12,7 @@ from bayesloom.editing.clipboard import copy_nodes, duplicate_nodes, paste_nodes
 from bayesloom.editing.nodes import remove_nodes
 from bayesloom.editing.placement import set_note
 from bayesloom.editing.time import remove_temporal_arc
+from bayesloom.errors import listing
 from bayesloom.model.network import Network
 from bayesloom.model.steps import split_lag
 from bayesloom.progress import Progress
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 _FRAGMENT = "application/x-bayesloom-nodes"
 
 
-def _delete(window: "MainWindow") -> None:
+def _delete(window: "MainWindow", title: str = "Delete", *losses: str) -> None:
     selection = window.selection
 
     def delete(network: Network, progress: Progress) -> Network:
@@ -39,7 +40,7 @@ def _delete(window: "MainWindow") -> None:
         return remove_nodes(remove_arcs(network, within_a_step, progress), selection.nodes, progress)
 
     window.workspace.document.select(Selection())
-    window.workspace.restructure("Delete", delete)
+    window.workspace.restructure(title, delete, *losses)
 
 
 def _copy(window: "MainWindow") -> None:
@@ -55,8 +56,15 @@ def _copy(window: "MainWindow") -> None:
 
 
 def _cut(window: "MainWindow") -> None:
+    network, cut = window.network, set(window.selection.nodes)
+    left = [
+        node.label
+        for node in network
+        if node.name not in cut and cut & set(map(network.owner, node.all_parents))
+    ]
+    loss = f"The arcs to {listing(left)} are gone, and their tables averaged. Pasting restores neither."
     _copy(window)
-    _delete(window)
+    _delete(window, "Cut", *[loss] * bool(left))
 
 
 def _paste(window: "MainWindow") -> None:

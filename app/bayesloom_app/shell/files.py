@@ -20,6 +20,7 @@ from bayesloom_app.canvas.export import for_export, picture_bytes
 from bayesloom_app.jobs import Job
 from bayesloom_app.settings import remember_file
 from bayesloom_app.shell.recovery import Autosave, Slot, orphaned_slots
+from bayesloom_app.shell.stamps import ChangedOnDisk, Stamp, require_unchanged, stamp_of
 from bayesloom_app.widgets.file_dialogs import ask_for_network, ask_to_save
 from bayesloom_app.workspace import Notice
 from bayesloom_resources import Example
@@ -37,6 +38,7 @@ class Files:
         self._window, self._workspace, self._document = window, window.workspace, window.workspace.document
         self.autosave = Autosave(window.workspace)
         self._offered: list[Slot] = []
+        self._stamps: dict[Path, Stamp] = {}  # of files as this window's document knows them
         self._writing: WeakSet[Job] = WeakSet()
         self._document.replaced.connect(partial(self._workspace.withdrawn.emit, _IMPORT_TOPIC))
 
@@ -51,7 +53,10 @@ class Files:
             self.open(path)
 
     def open(self, path: Path, prepare: Callable[[Network], Network] = lambda network: network) -> None:
+        stamp = stamp_of(path)
+
         def show(network: Network) -> None:
+            self._stamps[path.resolve()] = stamp
             # Another tool's file is imported: Save will not write over it.
             own = path.suffix.lower() == OWN_SUFFIX
             self._document.reset(network, path.resolve() if own else None, source=path)
@@ -68,7 +73,7 @@ class Files:
 
     def save(self, then: Callable[[], object] = lambda: None) -> None:
         if self._document.path:
-            self._write(self._document.path, then)
+            self._write(self._document.path, then, over_changes=False)
         else:
             self.save_as(then)
 
@@ -82,7 +87,7 @@ class Files:
                 )
             )
         elif path:
-            self._write(path, then)
+            self._write(path, then, over_changes=True)  # the dialog has asked
 
     def export_network(self) -> None:
         from bayesloom.formats.files import FORMATS, export_losses, write_network
@@ -180,7 +185,10 @@ class Files:
             if slot in self._offered:
                 self._settle(slot)
                 self.autosave.adopt(slot)
-                self._document.reset(network, slot.origin()[1], modified=True)
+                self._document.reset(network, path := slot.origin()[1], modified=True)
+                if path:  # a file that is newer than the recovered work is not what that work began from
+                    stamp, kept = stamp_of(path), stamp_of(slot.path)
+                    self._stamps[path] = stamp if stamp and kept and stamp < kept else None
 
         self._load(slot.path, show)
 
@@ -219,13 +227,19 @@ class Files:
             f"Opening {path.name}", read, lambda opened: self.when_safe(partial(finish, *opened))
         )
 
-    def _write(self, path: Path, then: Callable[[], object]) -> None:
+    def _write(self, path: Path, then: Callable[[], object], over_changes: bool) -> None:
         from bayesloom.formats.files import save
 
         self._window.finish_typing()
         if not self._document.network.name:
             self._workspace.edit("Name the Network", lambda network: network.replace(name=path.stem))
         network = self._document.network
+
+        def write(_: Progress) -> None:
+            if not over_changes:
+                require_unchanged(path, self._stamps.get(path))
+            save(network, path)
+            self._stamps[path.resolve()] = stamp_of(path)
 
         def finish(_: None) -> None:
             self._document.mark_saved(network, path.resolve())
@@ -234,12 +248,23 @@ class Files:
             then()
 
         def fail(error: BayesloomError) -> None:
-            self._workspace.tell(Notice(f"Not saved. {error}", True, [("Save As…", self.save_as)]))
+            actions: list[tuple[str, Callable[[], object]]] = [("Save As…", self.save_as)]
+            if isinstance(error, ChangedOnDisk):
+                actions += [
+                    ("Open It", partial(self._open_beside, path)),
+                    ("Overwrite", partial(self._write, path, then, over_changes=True)),
+                ]
+            self._workspace.tell(Notice(f"Not saved. {error}", True, actions))
 
         disk = self._workspace.disk
-        job = disk.start(f"Saving {path.name}", lambda _: save(network, path), finish, fail)
+        job = disk.start(f"Saving {path.name}", write, finish, fail)
         self._writing.add(job)
         disk.hurry(job, 0.05)
+
+    def _open_beside(self, path: Path) -> None:
+        window = type(self._window)()
+        window.show()
+        window.files.open(path)
 
     def _export(self, path: Path, work: Callable[[Progress], None]) -> None:
         tell = self._workspace.tell

@@ -139,7 +139,8 @@ class Operations(QObject):
                 titles = [sheet.rows.describe(row) or sheet.node.label for row in rows]
                 return write(column_labels=titles, row_labels=[[title] for title in sheet.columns])
             if whole:
-                return write(column_labels=sheet.columns, row_labels=list(map(sheet.rows.labels, rows)))
+                labels = list(map(sheet.rows.labels, rows))
+                return write(column_labels=sheet.columns, row_labels=labels, corner=sheet.rows.titles)
             return write()
 
         def finish(text: str) -> None:
@@ -153,7 +154,7 @@ class Operations(QObject):
         read = partial(grid_text.parse_grid, QApplication.clipboard().text(), decimal=decimal_mark())
 
         def upright(found: grid_text.Grid) -> grid_text.Grid:
-            return grid_text.Grid(found.numbers.T) if turned else found
+            return found.transposed() if turned else found
 
         def parse() -> grid_text.Grid:
             found = upright(read())
@@ -192,9 +193,10 @@ def _pasted(block: Block, found: grid_text.Grid, sheet: Sheet, numbers: Floats) 
     (height, width), labels = found.numbers.shape, sheet.columns
     if (whole := sheet.whole_from(found)) is not None:
         return whole
-    if found.numbers.size == 1:
-        return _tiled(block, found.numbers, numbers)
-    if height == 1:
+    if height == 1 and not any(found.corner):
+        if width == 1:
+            return _tiled(block, found.numbers, numbers)
         found = grid_text.Grid(found.numbers.repeat(len(block.rows), axis=0), found.column_labels)
     row = 0 if height >= len(numbers) else block.rows[0]
-    return grid_text.paste_grid(numbers, found, row, 0 if width >= len(labels) else block.columns[0], labels)
+    column = 0 if width >= len(labels) else block.columns[0]
+    return grid_text.paste_grid(numbers, found, row, column, labels, sheet.parents)

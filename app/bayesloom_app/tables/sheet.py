@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from bayesloom.editing.grid_rows import Parent
 from bayesloom.editing.grid_text import Grid, InvalidGrid
 from bayesloom.editing.tables import set_table
 from bayesloom.model.network import Network
@@ -56,6 +57,13 @@ class Sheet:
     @property
     def titles(self) -> tuple[str, ...]:
         return self.columns + self.extras
+
+    @property
+    def parents(self) -> list[Parent]:
+        """Those whose states label the rows."""
+        if not isinstance(rows := self.rows, Configurations):
+            return []
+        return list(map(Parent, self.node.parents, rows.titles, rows.states))
 
     @property
     def percent(self) -> bool:

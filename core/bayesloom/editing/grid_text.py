@@ -9,8 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bayesloom.editing.grid_rows import Parent, labelled_rows
 from bayesloom.errors import BayesloomError, TooLarge, listing
 from bayesloom.model.values import Floats
+from bayesloom.model.variable import number_label
 
 MAX_GRID_CHARACTERS = 64 * 2**20
 
@@ -26,10 +28,21 @@ class InvalidGrid(BayesloomError):
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Numbers in rows and columns, and the labels of the columns if there were any."""
+    """Numbers in rows and columns, and their labels if there were any. `corner` heads the labels of rows."""
 
     numbers: Floats
     column_labels: tuple[str, ...] = ()
+    row_labels: tuple[tuple[str, ...], ...] = ()
+    corner: tuple[str, ...] = ()
+
+    def transposed(self) -> "Grid":
+        """Columns headed like "A = yes, B = no" become rows with a label for each of A and B."""
+        columns = tuple(labels[-1] for labels in self.row_labels if labels)
+        tests = [[test.partition(" = ") for test in label.split(", ")] for label in self.column_labels]
+        corners = {tuple(name for name, equals, _ in row if equals) for row in tests}
+        if len(corners) == 1 and all(equals for row in tests for _, equals, _ in row):
+            return Grid(self.numbers.T, columns, tuple(tuple(t[2] for t in row) for row in tests), *corners)
+        return Grid(self.numbers.T, columns, tuple((label,) for label in self.column_labels))
 
 
 def parse_number(text: str, *, percent: bool = False, decimal: str | None = None) -> float:
@@ -47,7 +60,7 @@ def parse_number(text: str, *, percent: bool = False, decimal: str | None = None
 
 
 def parse_grid(text: str, *, percent: bool = False, decimal: str | None = None) -> Grid:
-    """Read cells parted by tabs, semicolons, commas or spaces. Titles, labels and empty lines are skipped.
+    """Read cells parted by tabs, semicolons, commas or spaces. Titles and empty lines are skipped.
 
     A number with a percent sign is always divided by 100, and with `percent` every number is. `decimal`,
     the user's own decimal mark, settles only what the text leaves open.
@@ -74,35 +87,66 @@ def parse_grid(text: str, *, percent: bool = False, decimal: str | None = None) 
             raise InvalidGrid(f"Line {body[row][0]}, column {left + column + 1}: {fault}.")
     mark = _decimal_mark(cells, decimal)
     numbers = np.array([_value(cell, mark, percent) for cell in cells]).reshape(len(rows), -1)
-    labels = tuple(label.removeprefix("'") for label in header[:width][left - width :])
-    return Grid(numbers, labels if len(labels) == width - left and all(labels) else ())
+    labels = _plain(header[:width][left - width :])
+    return Grid(
+        numbers,
+        labels if len(labels) == width - left and all(labels) else (),
+        tuple(_plain(row[:left]) for row in rows),
+        _plain(header[:left]) if len(header) >= width else (),
+    )
 
 
 def paste_grid(
-    weights: Floats, grid: Grid, row: int = 0, column: int = 0, labels: Sequence[str] = ()
+    weights: Floats,
+    grid: Grid,
+    row: int = 0,
+    column: int = 0,
+    labels: Sequence[str] = (),
+    parents: Sequence[Parent] = (),
 ) -> Floats:
-    """A draft with a block pasted at a cell. Columns that carry the draft's `labels` go under them."""
+    """A draft with a block pasted at a cell.
+
+    Columns that carry the draft's `labels` go under them. So too for rows and its `parents`' states.
+    """
+    grid = _with_numeric_labels(grid, labels, fits=row + len(grid.numbers) <= len(weights))
     numbers, given = grid.numbers, [label.casefold() for label in grid.column_labels]
     known = [label.strip().casefold() for label in labels]
-    if not given and len(numbers) > 1 and [f"{number:g}" for number in numbers[0]] == known:
-        if numbers[0].sum() == 1 and row + len(numbers) <= len(weights):
-            raise InvalidGrid(
-                f"The first row ({listing(labels)}) may be labels. Copy the labels of the rows too."
-            )
-        numbers, given = numbers[1:], known
-    if known and len(given) > len(known) and set(given[-len(known) :]) == set(known):
-        numbers, given = numbers[:, -len(known) :], given[-len(known) :]  # the rest are numeric parents
     columns = list(range(column, column + numbers.shape[1]))
     if given and len(set(given) & set(known)) == len(given) and len(set(known)) == len(known):
         columns = [known.index(label) for label in given]
-    if row + len(numbers) > len(weights) or max(columns) >= weights.shape[1]:
+    rows = labelled_rows(grid.corner, grid.row_labels, parents) or list(range(row, row + len(numbers)))
+    if max(rows) >= len(weights) or max(columns) >= weights.shape[1]:
         raise InvalidGrid(
             f"A block of {len(numbers):,} × {numbers.shape[1]:,} cells does not fit at row {row + 1}, "
             f"column {column + 1} of a table of {len(weights):,} × {weights.shape[1]:,}."
         )
     result = np.array(weights, dtype=np.float64)
-    result[row : row + len(numbers), columns] = numbers
+    result[np.ix_(rows, columns)] = numbers
     return result
+
+
+def _with_numeric_labels(grid: Grid, labels: Sequence[str], fits: bool) -> Grid:
+    """States that are numbers were read as a row of numbers, and such parents' states as columns."""
+    known, numbers = [label.strip().casefold() for label in labels], grid.numbers
+    if not grid.column_labels and len(numbers) > 1 and [f"{number:g}" for number in numbers[0]] == known:
+        if numbers[0].sum() == 1 and fits:
+            raise InvalidGrid(
+                f"The first row ({listing(labels)}) may be labels. Copy the labels of the rows too."
+            )
+        return Grid(numbers[1:], tuple(labels), grid.row_labels[1:], *grid.row_labels[:1])
+    extra = len(grid.column_labels) - len(known)
+    if not known or extra <= 0 or {label.casefold() for label in grid.column_labels[extra:]} != set(known):
+        return grid
+    texts = grid.row_labels or ((),) * len(numbers)
+    return Grid(
+        numbers[:, extra:],
+        grid.column_labels[extra:],
+        tuple(
+            (*own, *map(number_label, more))
+            for own, more in zip(texts, numbers[:, :extra].tolist(), strict=True)
+        ),
+        (*grid.corner, *grid.column_labels[:extra]),
+    )
 
 
 def format_grid(
@@ -112,6 +156,7 @@ def format_grid(
     decimal: str = ".",
     column_labels: Sequence[str] = (),
     row_labels: Sequence[Sequence[str]] = (),
+    corner: Sequence[str] = (),
 ) -> str:
     """Tab-separated text that a spreadsheet pastes as numbers, with all their digits."""
 
@@ -121,7 +166,8 @@ def format_grid(
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     if column_labels:
-        writer.writerow([""] * len(row_labels[0] if row_labels else ()) + list(map(_inert, column_labels)))
+        corner = corner or [""] * len(row_labels[0] if row_labels else ())
+        writer.writerow(map(_inert, (*corner, *column_labels)))
     for at, row in enumerate(np.atleast_2d(numbers).tolist()):
         writer.writerow([*map(_inert, row_labels[at] if row_labels else ()), *map(spelled, row)])
     return text.getvalue()
@@ -130,6 +176,10 @@ def format_grid(
 def _inert(label: str) -> str:
     """A label that no spreadsheet takes for a formula, and that is not read back as a number."""
     return f"'{label}" if label.lstrip().startswith(("=", "+", "-", "@", "'")) or _is_number(label) else label
+
+
+def _plain(labels: Sequence[str]) -> tuple[str, ...]:
+    return tuple(label.removeprefix("'") for label in labels)
 
 
 def _split(text: str, decimal: str | None) -> list[list[str]]:

@@ -6,7 +6,7 @@ from bayesloom.editing.averaging import averages_roughly
 from bayesloom.errors import listing
 from bayesloom.model.definitions.plain import Plain, Unfilled
 from bayesloom.model.definitions.utility import Utility
-from bayesloom.model.findings import Findings
+from bayesloom.model.findings import Finding, Findings
 from bayesloom.model.network import Network
 from bayesloom.model.node import Node
 from bayesloom.model.steps import at_step
@@ -61,10 +61,38 @@ def edit_notices(before: Network, after: Network) -> list[str]:
             notices.append(
                 f"Retracted{where}, as it no longer fits the {what}: the finding on {listing(lost)}."
             )
+        if reworded := [
+            name for name in old if name in new and _other_numbers(before, after, name, old, new)
+        ]:
+            now = listing(f"{name} = {new[name]}" for name in reworded)
+            notices.append(f"With the new numbers, the finding{where.replace('from', 'in', 1)} reads {now}.")
+    stripped = [
+        scenario
+        for scenario, findings in before.scenarios.items()
+        if len(findings) > len(after.scenarios.get(scenario, findings))
+        and any(before.owner(name) not in after for name in findings)
+    ]
+    if stripped:
+        notices.append(
+            f"The findings on what is gone were taken out of these scenarios: {listing(stripped)}."
+        )
     if (dropped := len(before.expectations) - len(after.expectations)) > 0:
         what = "1 expectation" if dropped == 1 else f"{dropped} expectations"
         notices.append(f"Removed {what} about a node or state that is gone.")
     return notices
+
+
+def _other_numbers(before: Network, after: Network, name: str, old: Findings, new: Findings) -> bool:
+    """Whether a hard finding on a numeric node now stands for another number or interval."""
+    was, now = _numbers(before[name], old[name]), _numbers(after[name], new[name])
+    return bool(was and now) and was != now
+
+
+def _numbers(node: Node, finding: Finding) -> tuple[float, ...]:
+    if not isinstance(finding, str):
+        return ()
+    at = node.variable.index(finding)
+    return node.values[at : at + 1 + (node.kind == "interval")]
 
 
 def _moved(before: Network, name: str, findings: Findings) -> bool:

@@ -126,6 +126,10 @@ def _finding(finding: Finding, change: StateChange) -> Finding | None:
 
 def _reworded(finding: Finding, change: StateChange) -> Finding | None:
     states = change.new.states
+    if isinstance(finding, str | Do) and _cut_off(
+        finding if isinstance(finding, str) else finding.state, change
+    ):
+        return None
     match finding:
         case Mean():
             return finding
@@ -145,3 +149,12 @@ def _reworded(finding: Finding, change: StateChange) -> Finding | None:
     if len(heirs) > 1:
         return RuledOut(state for state in states if state not in heirs)
     return heirs[0] if heirs else None
+
+
+def _cut_off(state: str, change: StateChange) -> bool:
+    """Whether an interval reaches past the range that is left. With as many as before, they merely move."""
+    old, new = change.old, change.new
+    if not old.kind == new.kind == "interval" or len(old) == len(new):
+        return False
+    at = old.positions[state]
+    return old.values[at] < new.values[0] or old.values[at + 1] > new.values[-1]

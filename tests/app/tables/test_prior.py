@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import bayesloom as bl
+from bayesloom.editing.arcs import reorder_parents
 from bayesloom.editing.states import remove_state
 from bayesloom_app.tables.editor import TableEditor
 from bayesloom_app.workspace import Workspace
@@ -211,10 +212,27 @@ def test_copy_uses_the_locale_and_comes_back_the_same(clinic, hands):
     finally:
         QLocale.setDefault(QLocale.system())
     text = QApplication.clipboard().text()
-    assert text.splitlines()[:2] == ["\t\tyes\tno", "yes\tyes\t0,9\t0,1"]
+    assert text.splitlines()[:2] == ["Bronchitis\tTB or cancer\tyes\tno", "yes\tyes\t0,9\t0,1"]
     hands.open("either")
     hands.paste(text)
     assert_allclose(hands.rows("either"), DYSP)
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+def test_a_copied_table_comes_back_after_its_parents_were_reordered(clinic, hands, transposed):
+    hands.open("dysp")
+    if transposed:
+        clinic.press("Transpose")
+    before = clinic.belief("dysp")
+    hands.click(0, 0)
+    clinic.key("Ctrl+Shift+C")
+    clinic.settle()
+    text = QApplication.clipboard().text()
+    clinic.workspace.edit("Reorder", lambda net: reorder_parents(net, "dysp", ["either", "bronc"]))
+    hands.menu("Reset", "This Table")
+    hands.click(0, 0)
+    hands.paste(text)
+    assert_allclose(clinic.belief("dysp"), before)
 
 
 def test_reset_and_randomise_one_table_or_all(clinic, hands):
