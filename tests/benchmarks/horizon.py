@@ -35,10 +35,7 @@ def main():
         )
     growth = times[40_000] / times[1_000]
     targets.at_most("Compiling, per step, at 40,000 steps against 1,000", growth[0], 2, "×")
-    # A thousand steps fit in the processor's cache, so a query is compared with ten thousand.
-    targets.at_most(
-        "A query, per step, at 40,000 steps against 10,000", times[40_000][1] / times[10_000][1], 2, "×"
-    )
+    targets.at_most("A query, per step, at 40,000 steps against 1,000", growth[1], 2, "×")
     targets.at_most(
         "A query against forward-backward at 10,000 steps", times[10_000][1] / times[10_000][2], 1, "×"
     )

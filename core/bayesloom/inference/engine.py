@@ -14,7 +14,7 @@ from bayesloom.errors import BayesloomError, TooLarge
 from bayesloom.inference.beliefs import Beliefs
 from bayesloom.inference.clashes import refusal
 from bayesloom.inference.exact import ExactSolver
-from bayesloom.inference.factors import Evidence, Factors, Solution, Solver, factors_of, log2
+from bayesloom.inference.factors import Evidence, Factors, Solver, factors_of, log2
 from bayesloom.inference.sampler import Sampler
 from bayesloom.inference.targets import Fit, Target, fit
 from bayesloom.inference.tree import Tree, TreeSize, junction_tree
@@ -71,8 +71,9 @@ class Engine:
     def _take_names(self, network: Network) -> None:
         self._network = network
         self._spans = {name: self._factors.span(position) for position, name in enumerate(network.names)}
-        self._places: dict[str, dict[object, tuple[int, int]]] = {
-            name: {state: (span.start, span.start + n) for n, state in enumerate(node.states)}
+        alike = {node.states: node.variable.positions for node in network}
+        self._places = {
+            name: (span.start, alike[node.states])
             for node, (name, span) in zip(network, self._spans.items(), strict=True)
         }
 
@@ -125,8 +126,9 @@ class Engine:
     def query(self, findings: GivenFindings | None = None, progress: Progress = quiet) -> Beliefs:
         """Every node's beliefs. Raises `ImpossibleEvidence` if the findings cannot all hold."""
         if type(findings) is dict or type(findings) is FrozenMap:
-            given: dict[str, Any] = dict(findings.items())
-            if solution := self._observed(given):
+            given: dict[str, Any] = dict(findings if type(findings) is dict else findings.items())
+            solver = self._solver
+            if isinstance(solver, ExactSolver) and (solution := solver.observe(given, self._places)):
                 return Beliefs(self._network, given, self._spans, solution)
         checked = self._checked(findings)
         solution, fitted = self._answer(checked, progress) or self._refuse(checked, progress)
@@ -168,14 +170,6 @@ class Engine:
         solution = solver.solve({numbers[variable]: logs for variable, logs in evidence.items()}, progress)
         joint = (solution or self._refuse(checked, progress)).beliefs[factors.starts[-2] :]
         return read_only(joint.reshape(shape))
-
-    def _observed(self, findings: Findings) -> Solution | None:
-        """The short way, open when every finding is the exact name of a state."""
-        try:
-            places = [self._places[name][state] for name, state in findings.items()]
-        except (KeyError, TypeError):
-            return None
-        return self._solver.observe(places) if isinstance(self._solver, ExactSolver) else None
 
     def _checked(self, findings: GivenFindings | None) -> Findings:
         return self._network.checked({} if findings is None else findings)

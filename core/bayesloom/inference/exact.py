@@ -1,8 +1,9 @@
 """Exact inference: on the compiled tables, and on logarithms whenever those might underflow."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from bayesloom.inference.tables import Tables, Underflow
 from bayesloom.inference.tree import Tree
 from bayesloom.model.values import Floats
 from bayesloom.progress import Progress
+
+Places = Mapping[str, tuple[int, Mapping[str, int]]]
+"""For each node, where it starts in the flat beliefs, and the position of each of its states."""
 
 
 class ExactSolver:
@@ -27,17 +31,19 @@ class ExactSolver:
         self._no_weights = np.zeros(factors.starts[-1])
         self._no_weights[factors.starts[:-1]] = -1
 
-    def observe(self, states: Iterable[tuple[int, int]]) -> Solution | None:
-        """A short cut for hard findings, or None if it takes `solve` to answer them.
-
-        Each is a pair of places in the flat beliefs: where its variable starts, and its state.
-        """
+    def observe(self, states: Mapping[str, Any], places: Places) -> Solution | None:
+        """A short cut for findings that are the exact names of states, or None if it takes `solve`."""
         if self._tables is None:
             return None
         weights = self._no_weights.copy()
-        for start, state in states:
-            weights[start] = 0.0
-            weights[state] = 1.0
+        cells: Any = weights.data  # quicker to set one by one than the array
+        try:
+            for name, state in states.items():
+                start, positions = places[name]
+                cells[start] = 0.0
+                cells[start + positions[state]] = 1.0
+        except (KeyError, TypeError):
+            return None
         found = self._tables.propagate(weights, True)
         return Solution(found, weights) if -math.inf < found <= 0 else None
 

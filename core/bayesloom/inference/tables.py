@@ -12,14 +12,25 @@ Nothing here is allowed to underflow unnoticed. Building checks every product. A
 least positive entries of a clique and of its messages, and gives up if that bound is too small.
 """
 
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
 
 import numpy as np
 
 from bayesloom.inference import kernels
 from bayesloom.inference.factors import Factors, Integers
-from bayesloom.inference.kernels import BLOCK, CHILDREN, COUNT, LENGTH, MESSAGE, RECORDS, VALUES, VARIABLES
+from bayesloom.inference.kernels import (
+    BLOCK,
+    CHILDREN,
+    COUNT,
+    DENSE,
+    LENGTH,
+    MESSAGE,
+    OUTPUT,
+    RECORDS,
+    VALUES,
+    VARIABLES,
+)
 from bayesloom.inference.tree import Tree
 from bayesloom.model.values import Floats
 from bayesloom.progress import Progress
@@ -82,46 +93,40 @@ def _spans(entries: list[int]) -> Iterator[tuple[int, int]]:
 
 
 def _described(factors: Factors, tree: Tree) -> tuple[Integers, kernels.Source]:
-    cliques = tree.cliques
-    members: list[int] = []
-    starts, dense = [0], [0]
-    for clique in cliques:
-        # An output keeps the order of axes that was asked for.
-        members += clique.variables if clique.output is None else factors.outputs[clique.output]
-        starts.append(len(members))
-        dense.append(dense[-1] + factors.entries(clique.separator))
-    pool = np.zeros(dense[-1] + sum(table.size for table in factors.tables))
-    separators = [(dense[n], starts[n], starts[n] + len(c.separator)) for n, c in enumerate(cliques)]
-    rows: list[tuple[int, int, int]] = []
-    shapes, children, outputs, child, filled = [], [], [], 1, dense[-1]
-    for number, clique in enumerate(cliques):
-        shapes.append((len(rows), starts[number], dense[number]))
-        children.append(child)
-        outputs.append(-1 if clique.output is None else factors.starts[clique.output])
-        if clique.output is not None:
-            pool[dense[number] : dense[number + 1]] = 1
-        rows.append(separators[number])
-        rows += separators[child : child + len(clique.children)]
-        child += len(clique.children)
-        for owner in clique.tables:
-            scope, table = factors.scopes[owner], factors.tables[owner]
-            rows.append((filled, len(members), len(members) + len(scope)))
-            members += scope
-            pool[filled : filled + table.size] = table.ravel()
-            filled += table.size
-    shapes.append((len(rows), starts[-1], dense[-1]))
-    layout = np.zeros((len(cliques) + 1, LENGTH + 1), np.int64)
-    layout[:, CHILDREN], layout[:-1, kernels.OUTPUT] = [*children, child], outputs
+    """The messages and then the tables are numbered as operands, and lie in `pool` in that order."""
+    cliques, count = tree.cliques, len(tree.cliques)
+    owners = [owner for clique in cliques for owner in clique.tables]
+    tables = [factors.tables[owner] for owner in owners]
+    # An output keeps the order of axes that was asked for.
+    scopes = [each.variables if each.output is None else factors.outputs[each.output] for each in cliques]
+    scopes += [factors.scopes[owner] for owner in owners]
+    axes = [clique.separator for clique in cliques] + scopes[count:]
+    starts, places = _starts(map(len, scopes)), _starts(map(factors.entries, axes))
+    operands = np.column_stack([places[:-1], starts[:-1], starts[:-1] + _integers(map(len, axes))])
+
+    children, held = _integers(len(c.children) for c in cliques), _integers(len(c.tables) for c in cliques)
+    own = np.arange(count)
+    users = np.concatenate([own, own.repeat(children), own.repeat(held)])
+    used = np.concatenate([own, np.arange(1, len(operands))])[np.argsort(users, kind="stable")]
+    shapes = np.column_stack([_starts(1 + children + held), starts[: count + 1], places[: count + 1]])
+
+    layout = np.zeros((count + 1, LENGTH + 1), np.int64)
+    layout[:, CHILDREN] = 1 + _starts(children)
+    layout[:-1, OUTPUT] = [-1 if each.output is None else factors.starts[each.output] for each in cliques]
+    pool = np.empty(places[-1])
+    pool[: places[count]] = (layout[:-1, OUTPUT] >= 0).repeat(np.diff(shapes[:, DENSE]))
+    for table, start in zip(tables, places[count:].tolist(), strict=False):
+        pool[start : start + table.size] = table.ravel()
     most_factors, most_variables, _ = np.diff(shapes, axis=0).max(axis=0)
     widest = max([BLOCK, *factors.sizes])
     return layout, kernels.Source(
-        shapes=_integers(shapes),
-        factors=_integers(rows),
-        members=_integers(members),
+        shapes=shapes,
+        factors=operands[used],
+        members=_integers(chain.from_iterable(scopes)),
         sizes=_integers(factors.sizes),
-        outputs=_integers([factors.starts[n] for n, scope in enumerate(factors.outputs) if scope == (n,)]),
+        outputs=_integers(factors.starts[n] for n, scope in enumerate(factors.outputs) if scope == (n,)),
         pool=pool,
-        ranks=np.zeros(dense[-1], np.uint32),
+        ranks=np.zeros(places[count], np.uint32),
         strides=np.empty((most_factors, most_variables), np.int64),
         offsets=np.empty(most_factors, np.int64),
         maps=np.empty((most_factors, widest), np.int64),
@@ -129,5 +134,10 @@ def _described(factors: Factors, tree: Tree) -> tuple[Integers, kernels.Source]:
     )
 
 
-def _integers(numbers: object) -> Integers:
-    return np.array(numbers, np.int64)
+def _integers(numbers: Iterable[int]) -> Integers:
+    return np.fromiter(numbers, np.int64)
+
+
+def _starts(lengths: Iterable[int]) -> Integers:
+    """Where runs of these lengths start, and where the last one ends."""
+    return _integers(chain([0], lengths)).cumsum()

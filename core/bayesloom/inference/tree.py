@@ -5,8 +5,10 @@ variables that it shares with its parent, and one table lines up with another wi
 Each output is a leaf without a table: evidence enters there, and beliefs come out.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from bayesloom.inference.factors import Factors, Scope
 from bayesloom.inference.triangulation import best_elimination
@@ -17,6 +19,7 @@ _WORTH_A_STEP = 4  # how many times smaller than its parent an intermediate cliq
 _SMALL = 64
 _UNBUILDABLE = 1e15
 _MOST_BYTES = 2**35  # messages are indexed with 32 bits
+_NONE: list[Any] = []  # the children and tables of every output, so that it costs one object
 
 
 @dataclass(frozen=True)
@@ -81,41 +84,52 @@ def _in_order(variables: Iterable[int], place: dict[int, int]) -> Scope:
 
 
 def _eliminated(factors: Factors, order: Sequence[int], place: dict[int, int]) -> Clique:
-    members = [{variable} for variable in range(len(order))]
     tables: list[list[int]] = [[] for _ in order]
-    below: list[list[Clique]] = [[] for _ in order]
-    for owner, scope in enumerate(factors.scopes + factors.outputs):
-        first = max(scope, key=place.__getitem__)
-        members[first].update(scope)
-        if owner < len(order):
-            tables[first].append(owner)
-    root = Clique((), ())
+    for owner, scope in enumerate(factors.scopes):
+        tables[max(scope, key=place.__getitem__)].append(owner)
+    # What waits for a variable's turn. On a chain that is one clique at a time.
+    below: defaultdict[int, list[Clique]] = defaultdict(list)
+    asked: defaultdict[int, set[int]] = defaultdict(set)
+    for scope in factors.outputs:
+        if len(scope) > 1:
+            asked[max(scope, key=place.__getitem__)].update(scope)
+    tops: list[Clique] = []
     for variable in order:
-        variables, children = _in_order(members[variable], place), below[variable]
+        members, children, own = asked.pop(variable, {variable}), below.pop(variable, []), tables[variable]
+        for owner in own:
+            members.update(factors.scopes[owner])
+        for child in children:
+            members.update(child.separator)
+        variables = _in_order(members, place)
         # A clique that lies within one of its children merges into that child.
-        clique = next((child for child in children if child.separator == variables), None)
-        clique = clique or Clique(variables, ())
-        clique.separator = variables[:-1]
-        clique.children += [child for child in children if child is not clique]
-        clique.tables += tables[variable]
-        if clique.separator:
-            members[variables[-2]].update(clique.separator)
-        (below[variables[-2]] if clique.separator else root.children).append(clique)
-    return root
+        if clique := next((child for child in children if child.separator == variables), None):
+            children.remove(clique)
+            clique.separator = variables[:-1]
+            clique.children += children
+            clique.tables += own
+        else:
+            clique = Clique(variables, variables[:-1], children, own)
+        (below[variables[-2]] if clique.separator else tops).append(clique)
+    return Clique((), (), tops)
 
 
 def _attach_outputs(root: Clique, factors: Factors, place: dict[int, int]) -> None:
     cliques = [root]
     for clique in cliques:
         cliques += clique.children
-    homes: list[list[Clique]] = [[] for _ in factors.sizes]
-    for clique in sorted(cliques, key=lambda clique: factors.entries(clique.variables)):
-        for variable in clique.variables:
+    cliques.sort(key=lambda clique: factors.entries(clique.variables))
+    smallest = {variable: clique for clique in reversed(cliques) for variable in clique.variables}
+    homes: dict[int, list[Clique]] = {scope[0]: [] for scope in factors.outputs if len(scope) > 1}
+    for clique in cliques if homes else ():
+        for variable in homes.keys() & clique.variables:
             homes[variable].append(clique)
     for output, scope in enumerate(factors.outputs):
-        home = next(clique for clique in homes[scope[0]] if set(scope).issubset(clique.variables))
-        variables = _in_order(scope, place)
-        home.children.append(Clique(variables, variables, output=output))
+        if len(scope) == 1:
+            home, variables = smallest[scope[0]], scope
+        else:
+            home = next(clique for clique in homes[scope[0]] if set(scope).issubset(clique.variables))
+            variables = _in_order(scope, place)
+        home.children.append(Clique(variables, variables, _NONE, _NONE, output))
 
 
 def _regroup(clique: Clique, factors: Factors, place: dict[int, int]) -> None:
