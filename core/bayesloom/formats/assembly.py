@@ -88,7 +88,7 @@ def _household(draft: Draft, node: NodeDraft) -> Household:
     if node.role == "decision":  # without the arcs that our writer added
         added = set(map(unquote, decoded(node.own).get("remembers", "").split()))
         parents, node.compact = [parent for parent in parents if parent.identifier not in added], True
-    return Household(node, parents)
+    return Household(node, parents, draft.tables)
 
 
 def _notice_memory(draft: Draft, network: Network) -> None:

@@ -5,7 +5,6 @@ which the child varies slowest.
 """
 
 import re
-from collections.abc import Hashable
 
 from bayesloom.errors import listing
 from bayesloom.formats.assembly import Imported, assembled
@@ -35,7 +34,6 @@ class _Reader:
         self.scanner = Scanner(text, _SYNTAX, progress)
         self.draft = Draft(len(text), progress, self.scanner.line)
         self.blocks: dict[str, tuple[list[str], int, Statements]] = {}
-        self.tables: dict[Hashable, Plain] = {}
 
     def read(self) -> Imported:
         sections = {"network": self._header, "variable": self._variable, "probability": self._probability}
@@ -52,10 +50,8 @@ class _Reader:
 
     def _table(self, household: Household) -> Plain:
         _, _, statements = self.blocks.get(household.node.identifier, ([], 0, Statements()))
-        key = household.shape, *(tuple(parent.states) for parent in household.parents), statements.wording()
-        if key not in self.tables:  # large networks repeat their parts, so a table is often there already
-            self.tables[key] = statements.table(self.draft, household, self.scanner.names)
-        return self.tables[key]
+        wording = *(tuple(parent.states) for parent in household.parents), statements.wording()
+        return household.once(wording, lambda: statements.table(self.draft, household, self.scanner.names))
 
     def _header(self) -> None:
         words, properties = [], []

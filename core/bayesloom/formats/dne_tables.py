@@ -11,7 +11,7 @@ from bayesloom.formats.draft import Draft
 from bayesloom.formats.node_draft import Household, Stored
 from bayesloom.formats.tables import NO_CASES, certain_rows, counted_numbers, table_in
 from bayesloom.model.definitions.plain import Plain
-from bayesloom.model.values import Flags
+from bayesloom.model.values import Flags, Floats
 
 _UNDEFINED = re.compile(r"@\w+|\*")
 _STATE_NUMBER = re.compile(r"#([0-9]{1,9})")
@@ -72,16 +72,25 @@ def _spelled_out(probabilities: str, shape: tuple[int, ...]) -> str:
 
 def _probabilities(draft: Draft, household: Household, block: Block, impossible: Flags) -> Plain | None:
     node, shape = household.node, household.shape
-    if (probabilities := block.raw("probs")).strip("( )"):
+
+    def filled(table: Floats, undefined: Flags) -> tuple[Plain, bool]:
+        if gaps := bool(undefined.any()):
+            table = np.where(undefined[..., None], 1 / shape[-1], table)
+        return household.plain(table), gaps
+
+    def from_numbers() -> tuple[Plain, bool]:
         table = table_in(_spelled_out(probabilities, shape), shape, node.identifier)
-        undefined = np.isnan(table).all(axis=-1) | (impossible & ~table.any(axis=-1))
+        return filled(table, np.isnan(table).all(axis=-1) | (impossible & ~table.any(axis=-1)))
+
+    if (probabilities := block.raw("probs")).strip("( )"):
+        plain, gaps = household.once((probabilities, impossible.tobytes()), from_numbers)
     elif entries := block.items("functable"):
         index = {entry: -1 if _UNDEFINED.fullmatch(entry) else node.index(entry) for entry in set(entries)}
         table = certain_rows([index[entry] for entry in entries], shape, node.identifier)
         table = table[..., ::-1] if node.descending else table  # back into the file's order
-        undefined = np.asarray(~table.any(axis=-1))
+        plain, gaps = filled(table, np.asarray(~table.any(axis=-1)))
     else:
         return None
-    if undefined.any():
+    if gaps:
         draft.notice("In undefined or impossible rows of {}, all states are equally likely.", node.identifier)
-    return household.plain(np.where(undefined[..., None], 1 / shape[-1], table))
+    return plain

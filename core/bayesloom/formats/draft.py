@@ -1,8 +1,9 @@
 """What every reader fills in: a `NodeDraft` for each node, under the file's own identifiers."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from bayesloom.errors import BayesloomError, Cancelled, FileError, listing, suggestion
 from bayesloom.formats.node_draft import NodeDraft
@@ -28,6 +29,7 @@ class Draft:
         self._notices: dict[str, dict[str, None]] = {}
         self._unnamed_states = 0
         self.nodes: dict[str, NodeDraft] = {}
+        self.tables: dict[Hashable, Any] = {}  # see Household.once
         self.name = self.description = ""
         self.own: dict[str, str] = {}
         self.notes: list[Note] = []

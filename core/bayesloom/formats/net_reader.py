@@ -6,6 +6,7 @@ HUGIN's first time slice is step 1.
 
 import html
 import re
+from functools import partial
 
 import numpy as np
 
@@ -170,10 +171,10 @@ def _definition(draft: Draft, household: Household, potential: Block | None) -> 
     }:
         draft.drop("fading" if key == "fading" else "user attributes", node.identifier)
     stored = None
-    if not _EMPTY.fullmatch(potential.raw("data")):
+    if not _EMPTY.fullmatch(data := potential.raw("data")):
         with draft.at(potential.place("data")):
-            data = potential.raw("data")
-            stored = household.read(data) if node.role == "utility" else _weights(household, data)
+            weighted = partial(_weights, household, data)
+            stored = household.read(data) if node.role == "utility" else household.once(data, weighted)
     if _EMPTY.fullmatch(potential.raw("model_data")):
         return stored
     names = potential.parser.scanner.names(potential.bracket.partition("|")[2])

@@ -1,8 +1,9 @@
 """A node as a reader finds it, and the household of node and parents from which its table is made."""
 
 import copy
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,6 +26,7 @@ Role = Literal[
     "DeMorgan",
 ]  # fmt: skip
 Stored = Plain | Utility
+Read = TypeVar("Read")
 
 
 @dataclass(eq=False)
@@ -69,10 +71,11 @@ class NodeDraft(StatesDraft):
 
 @dataclass
 class Household:
-    """A node with its parents, once their variables are settled."""
+    """A node with its parents, once their variables are settled. A file's households share `known`."""
 
     node: NodeDraft
     parents: list[NodeDraft]
+    known: dict[Hashable, Any]
 
     def __post_init__(self) -> None:
         self.shape = tuple([len(member.states) for member in (*self.parents, self.node)])
@@ -80,6 +83,15 @@ class Household:
     @property
     def parent_variables(self) -> list[Variable]:
         return [parent.variable for parent in self.parents]
+
+    def once(self, wording: Hashable, read: Callable[[], Read]) -> Read:
+        """Large networks repeat their parts, so a table with the same wording has often been read already."""
+        members = (*self.parents, self.node)
+        key = wording, self.shape, self.node.role, *[member.descending for member in members]
+        if key not in self.known:
+            self.known[key] = read()
+        found: Read = self.known[key]
+        return found
 
     def turned(self, entries: Floats) -> Floats:
         """Entries with their axes in the file's order of states, put into ours."""
@@ -95,7 +107,7 @@ class Household:
         return Utility(self.turned(table)[..., 0]) if self.node.role == "utility" else self.plain(table)
 
     def read(self, numbers: str) -> Stored:
-        return self.stored(table_in(numbers, self.shape, self.node.identifier))
+        return self.once(numbers, lambda: self.stored(table_in(numbers, self.shape, self.node.identifier)))
 
     def fitted(self, text: str) -> Definition:
         expression = UtilityExpression(text) if self.node.role == "utility" else Expression(text)

@@ -9,24 +9,38 @@ C_COMMENTS = r"//[^\n]*|/\*.*?(?:\*/|\Z)"
 
 
 class Syntax:
-    """What sets one format's tokens apart. `marks` are further characters that end a word."""
+    """What sets one format's tokens apart. `marks` are further characters that end a word.
+
+    Every comment starts with the first character of the pattern `comments`.
+    """
 
     def __init__(self, comments: str, marks: str = "", strings_span_lines: bool = False) -> None:
         opened = r'"(?:[^"\\]++|\\[\s\S])*+' if strings_span_lines else r'"(?:[^"\\\n]++|\\.)*+'
         self.string = f'{opened}"'
         self.name = re.compile(rf'{self.string}|[^\s{{}}()\[\],;|"{marks}]++')
         self.token = re.compile(rf"\s*+({self.name.pattern}|\S)")
-        self.string_or_comment = re.compile(rf'{opened}"?|{comments}', re.DOTALL)
+        self._comment_start = comments[0]
+        self._string_or_comment = re.compile(rf'{opened}"?|{comments}', re.DOTALL)
         self.stretches = {
             end: re.compile(rf'(?:[^"{{}};{re.escape(end)}]++|{self.string})*+') for end in "});]"
         }
+
+    def without_comments(self, text: str) -> str:
+        """A comment leaves its line ends behind, which keeps every line number true."""
+        pieces: list[str] = []
+        copied, at, last = 0, 0, text.rfind(self._comment_start)
+        while at <= last and (found := self._string_or_comment.search(text, at)):
+            start, at = found.span()
+            if text[start] != '"':
+                pieces += text[copied:start], "\n" * text.count("\n", start, at) or " "
+                copied = at
+        return "".join([*pieces, text[copied:]])
 
 
 class Scanner:
     def __init__(self, text: str, syntax: Syntax, progress: Progress = quiet) -> None:
         self.syntax, self._progress = syntax, progress
-        may_have_comments = "//" in text or "/*" in text or "%" in text
-        self.text = syntax.string_or_comment.sub(_without_comment, text) if may_have_comments else text
+        self.text = syntax.without_comments(text)
         self.position = 0
         self.start = 0  # of the token or stretch taken last
 
@@ -103,9 +117,3 @@ class Scanner:
 
 def unquoted(token: str) -> str:
     return re.sub(r'\\(["\\])', r"\1", token[1:-1]) if token.startswith('"') else token
-
-
-def _without_comment(match: re.Match[str]) -> str:
-    # A comment leaves its line ends behind, which keeps every line number true.
-    found = match[0]
-    return found if found[0] == '"' else "\n" * found.count("\n") or " "
