@@ -16,7 +16,7 @@ from bayesloom.report.numbers import number_text
 from bayesloom_app.analyses.follower import Follower, asked_target
 from bayesloom_app.analyses.live_panel import LivePanel
 from bayesloom_app.theme import theme
-from bayesloom_app.widgets.basics import column, label, tooltip
+from bayesloom_app.widgets.basics import column, label, row, tooltip
 from bayesloom_app.widgets.items import ROOT, Index
 from bayesloom_app.widgets.numbers import read_finite
 from bayesloom_app.widgets.text import LEFT, RIGHT
@@ -106,8 +106,12 @@ class ObserveNextPanel(LivePanel):
         super().__init__()
         self._workspace = workspace
         self.heading = label(look="quiet", wrap=True)
-        self.per_cost = QCheckBox("Per unit of cost")
+        self.per_cost = QCheckBox("Per cost")
         self.per_cost.setToolTip("Type a cost beside each node that could be observed.")
+        self.leaves = QCheckBox("Leaves only")
+        self.leaves.setToolTip(
+            "Only nodes without children, which in most models are the tests and symptoms."
+        )
         self.ranking, self.view = _Ranking(workspace), QTableView()
         view, header = self.view, self.view.horizontalHeader()
         view.setModel(self.ranking)
@@ -122,12 +126,13 @@ class ObserveNextPanel(LivePanel):
         header.setDefaultSectionSize(58)
         header.setHighlightSections(False)
         header.setSectionResizeMode(NODE, QHeaderView.ResizeMode.Stretch)
-        self.setLayout(column(self.heading, view, self.per_cost, margin=8))
+        self.setLayout(column(self.heading, view, row(self.per_cost, self.leaves, None), margin=8))
         self.setFocusProxy(view)
         self._follower = Follower(self, workspace, "Ranking observations", self._inputs, _ranked)
         self._follower.changed.connect(self._show)
         self.visibility_changed.connect(self._follower.follow)
         self.per_cost.toggled.connect(self._follower.follow)
+        self.leaves.toggled.connect(self._follower.follow)
         view.clicked.connect(self._reveal)
         view.activated.connect(self._reveal)
         workspace.document.replaced.connect(lambda: self.per_cost.setChecked(bool(workspace.network.costs)))
@@ -135,7 +140,7 @@ class ObserveNextPanel(LivePanel):
     def _inputs(self) -> tuple[object, ...] | None:
         network, priced = self._workspace.network, self.per_cost.isChecked()
         return (
-            (network.findings, network.costs if priced else None, network.target)
+            (network.findings, network.costs if priced else None, self.leaves.isChecked(), network.target)
             if self.isVisible()
             else None
         )
@@ -150,6 +155,8 @@ class ObserveNextPanel(LivePanel):
         self.ranking.show(result)
         if result is None:
             self.heading.setText(str(follower.error or ""))
+        elif self.leaves.isChecked() and not any(result.bits.values()):
+            self.heading.setText("No further leaf would tell anything about the target.")
         elif any(result.bits.values()):
             target = result.beliefs.network[result.target].label
             sampled = "" if result.beliefs.exact else " Approximate: from sampling."
@@ -163,10 +170,22 @@ class ObserveNextPanel(LivePanel):
 
 
 def _ranked(
-    engine: "Engine", findings: Findings, costs: Mapping[str, float] | None, _: object, progress: Progress
+    engine: "Engine",
+    findings: Findings,
+    costs: Mapping[str, float] | None,
+    leaves: bool,
+    _: object,
+    progress: Progress,
 ) -> "ValueOfInformation":
     from bayesloom.analysis.value_of_information import value_of_information
 
+    network, nodes = engine.network, None
+    if leaves:
+        # An arc into a utility or a decision makes no node less of an observation.
+        causes = {
+            network.owner(name) for node in network if node.role == "chance" for name in node.all_parents
+        }
+        nodes = [node.name for node in network if node.role == "chance" and node.name not in causes]
     return value_of_information(
-        engine, findings, asked_target(engine.network), None, costs or {}, progress=progress
+        engine, findings, asked_target(network), nodes, costs or {}, progress=progress
     )

@@ -118,6 +118,7 @@ _PARTS = {
     "check": "Model Check",
     "scenarios": "Scenario Comparison",
     "infer": "Beliefs under the Findings",
+    "solve": "Best Policies",
     "gain": "Information Gain",
     "conflict": "Conflict",
     "explain": "Effects of the Findings",

@@ -28,7 +28,8 @@ from bayesloom_app.theme import Colours, font, mixed, tinted
 from bayesloom_app.widgets.text import elided
 
 TEXT_FROM_ZOOM = 0.3
-_NAMED_FROM_PIXELS = (24, 13)
+_READABLE_FROM_ZOOM = 0.55
+_TAGGED_FROM_PIXELS, _MOST_TAGS = (24, 11), 150
 _INFORMATION_DASHES = (5.0, 4.0)
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 
@@ -59,6 +60,9 @@ class Painting:
                 self._node(painter, node, self.scene.nodes[node].name in selected)
         else:
             self._boxes(painter, nodes, selected, zoom)
+        if zoom < _READABLE_FROM_ZOOM and len(nodes) <= _MOST_TAGS:
+            for node in nodes[(self.scene.sizes[nodes] * zoom >= _TAGGED_FROM_PIXELS).all(axis=1)].tolist():
+                self._name_tag(painter, node, zoom)
 
     def paint_all(self, painter: QPainter, zoom: float) -> None:
         scene = self.scene
@@ -98,7 +102,7 @@ class Painting:
             )
             if style & 2:
                 pen.setDashPattern(_INFORMATION_DASHES)
-            paint_arcs(painter, scene.paths[arcs[plain][styles == style]], pen, detailed)
+            paint_arcs(painter, scene.paths[arcs[plain][styles == style]], pen, detailed or len(arcs) <= 150)
         for arc, names in special.items():
             weight = overlay.arcs.get(names)
             pen = QPen(colours.fixed if temporal[arc] else ink, max(width, 1.0))
@@ -214,6 +218,7 @@ class Painting:
             node = scene.nodes[index]
             if node.name in selected:
                 painter.fillRect(box.adjusted(-1 / zoom, -1 / zoom, 1 / zoom, 1 / zoom), colours.text)
+                painter.fillRect(box, colours.accent)
             if node.name in self.marked:
                 grown = box.adjusted(-1 / zoom, -2 / zoom, 1 / zoom, 2 / zoom)
                 painter.fillRect(grown, self.read(node).colour(colours) or colours.target)
@@ -223,20 +228,27 @@ class Painting:
                 )
             elif node.name in scene.colours:
                 painter.fillRect(box, QColor(scene.colours[node.name]))
-        for at in np.flatnonzero((sizes * zoom >= _NAMED_FROM_PIXELS).all(axis=1)).tolist():
-            self._name_tag(painter, scene.nodes[nodes[at]], boxes[at], zoom)
 
-    def _name_tag(self, painter: QPainter, node: Node, box: QRectF, zoom: float) -> None:
-        """A name that keeps its size on the screen, however far out the view is."""
+    def _name_tag(self, painter: QPainter, index: int, zoom: float) -> None:
+        """A name that keeps its size on the screen, over one that has become too small to read."""
+        node, box = self.scene.nodes[index], self.scene.box(index)
+        text, bars = elided(node.label, int(box.width() * zoom) + 12, 10), node.name in self.scene.bars
+        if text != node.label and not bars and zoom >= TEXT_FROM_ZOOM:
+            return
         painter.save()
-        painter.translate(box.center())
+        over_bars = bars and zoom >= TEXT_FROM_ZOOM
+        painter.translate(box.center().x(), box.top() + HEADER_HEIGHT / 2 if over_bars else box.center().y())
         painter.scale(1 / zoom, 1 / zoom)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(font(10))
-        text = elided(node.label, int(box.width() * zoom) + 14, 10)
-        tag = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 4, 13)
-        tag.moveCenter(QPointF())
-        painter.fillRect(tag, tinted(self.colours.surface, 0.85))
-        painter.setPen(self.colours.text)
+        width = max(painter.fontMetrics().horizontalAdvance(text) + 6, box.width() * zoom)
+        tag = QRectF(-width / 2, -7, width, 14)
+        reading = self.read(node) if node.name in self.marked else None
+        marked = reading and (reading.colour(self.colours) or self.colours.target)
+        painter.setPen(QPen(marked or self.colours.line, 1 if marked else 0))
+        painter.setBrush(self._fill(node.name, self.colours.surface))
+        painter.drawRoundedRect(tag, 3, 3)
+        painter.setPen(marked or self.colours.text)
         painter.drawText(tag, _CENTRED, text)
         painter.restore()
 

@@ -86,8 +86,8 @@ class SceneView(Viewport):
         self.overlay = overlay
         self.redraw()
 
-    def fit(self) -> None:
-        self.fit_area(self.scene.bounds())
+    def fit(self, covered: int = 0) -> None:
+        self.fit_area(self.scene.bounds(), covered)
 
     def reveal(self, name: str) -> None:
         if name not in self.scene.index:

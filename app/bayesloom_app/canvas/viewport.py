@@ -43,11 +43,13 @@ class Viewport(QWidget):
         anchor = self.centre if around is None else self.to_scene(around)
         self.look_at(anchor + (self.centre - anchor) * (self.zoom / zoom), zoom)
 
-    def fit_area(self, area: QRectF) -> None:
+    def fit_area(self, area: QRectF, covered: int = 0) -> None:
+        """`covered` is how many pixels at the top lie under something."""
+        top = _FIT_TOP + covered
         across = max(self.width() - 2 * _FIT_MARGIN, 1) / max(area.width(), 1)
-        down = max(self.height() - _FIT_TOP - _FIT_BOTTOM, 1) / max(area.height(), 1)
+        down = max(self.height() - top - _FIT_BOTTOM, 1) / max(area.height(), 1)
         zoom = max(min(across, down, 1.0), MIN_ZOOM)
-        self.look_at(area.center() + QPointF(0, (_FIT_BOTTOM - _FIT_TOP) / 2 / zoom), zoom)
+        self.look_at(area.center() + QPointF(0, (_FIT_BOTTOM - top) / 2 / zoom), zoom)
         self._fitted = area
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -250,8 +250,8 @@ def dossier(
         str | None,
         typer.Option(
             metavar="A,B",
-            help="Analyses to add, by subcommand: check, scenarios, infer, gain, conflict, mpe, next, "
-            "explain, sensitivity, intervals, arcs. By default check, and infer if there are findings.",
+            help="Analyses to add, by subcommand: check, scenarios, infer, solve, gain, conflict, mpe, "
+            "next, explain, sensitivity, intervals, arcs. By default check, and infer if there are findings.",
         ),
     ] = None,
 ) -> None:

@@ -31,7 +31,7 @@ def _pick_state(window: "MainWindow", intervene: bool) -> None:
 
     def enter(name: str, state: str) -> None:
         window.workspace.set_finding(name, Do(state) if intervene else state)
-        window.monitors.list.bring_into_view(network.owner(name))
+        window.monitors.show_finding(network.owner(name))
 
     names = dict.fromkeys((*window.selection.nodes, *network.names))
     choices = [

@@ -40,11 +40,18 @@ class MonitorPanel(QWidget):
             workspace.live.changed,
         ):
             signal.connect(self._refresh)
+        self.scope.currentIndexChanged.connect(self.list.scrollToTop)
         document.selection_changed.connect(self._follow_selection)
         document.replaced.connect(self._start_over)
 
     def sizeHint(self) -> QSize:
         return QSize(330, 600)
+
+    def show_finding(self, name: str) -> None:
+        if self.scope.currentText() == "Moved most":
+            self.list.scrollToTop()
+        else:
+            self.list.bring_into_view(name)
 
     def _refresh(self) -> None:
         network, live = self._workspace.network, self._workspace.live

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from itertools import islice
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QItemSelectionModel, QSize, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from bayesloom.editing.evidence import delete_scenario, recall_scenario, rename_scenario, save_scenario
 from bayesloom.editing.rebuild import unused_name
+from bayesloom.errors import listing
 from bayesloom.model.findings import describe_finding
 from bayesloom.model.network import Network
 from bayesloom_app.theme import icon, theme
@@ -55,9 +56,12 @@ class ScenarioPanel(QWidget):
         return [item.data(_NAME) for item in sorted(self.list.selectedItems(), key=self.list.row)]
 
     def save_new(self) -> None:
-        name = unused_name("Scenario 1", self._workspace.network.scenarios)
+        before = self._workspace.network
+        name = unused_name("Scenario 1", before.scenarios)
         self._workspace.edit("Save Scenario", lambda network: save_scenario(network, name))
-        self.list.setCurrentRow(self.list.count() - 1)
+        if twins := [other for other, findings in before.scenarios.items() if findings == before.findings]:
+            self._workspace.tell_with_undo(f"These findings were already saved, as {listing(twins)}.")
+        self.list.setCurrentRow(self.list.count() - 1, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self.list.editItem(self.list.currentItem())
 
     def _follow(self, old: Network, new: Network) -> None:

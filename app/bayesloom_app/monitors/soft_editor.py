@@ -86,6 +86,10 @@ class SoftEvidenceEditor(QDialog):
         self._jobs = {kind: Latest(workspace.jobs, self) for kind in self.cards}
         self.number = QLineEdit(f"{finding.value:g}" if isinstance(finding, Mean) else "")
         self._number_problem = label(look="bad", wrap=True)
+        for part in (self.number, self._number_problem):
+            part.setParent(self)
+            if not node.variable.is_numeric:
+                part.hide()
         hint = label(
             "Drag the bars or type numbers. A locked state keeps its number while the others move.",
             "quiet",

@@ -134,7 +134,8 @@ class ReportBody(QSplitter):
             side.hide()
         if self.main:
             self.addWidget(self.main)
-            self.setSizes([560, 620] if report.figures else [440, 740])
+            wanted = min(max(self.main.view.sizeHint().width() + 28, 620 if report.figures else 740), 840)
+            self.setSizes([1180 - wanted, wanted])
 
     def as_tabs(self, main_title: str, rest_title: str) -> QTabWidget:
         """For where neither part would have the width that it needs, side by side."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QWidget
 
 from bayesloom.model.network import Network
@@ -38,6 +39,16 @@ class Several(NamedTuple):
 
 
 Option = Choice | Number | Several
+
+
+class _TickList(QMenu):
+    """A menu that stays open, so that several items can be ticked."""
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if action := self.actionAt(event.position().toPoint()):
+            action.toggle()
+        else:
+            super().mouseReleaseEvent(event)
 
 
 class OptionBar(QWidget):
@@ -84,7 +95,7 @@ class OptionBar(QWidget):
             field.editingFinished.connect(self.changed)
             return field
         menu_button = QPushButton(f"{option.title}    ")
-        menu = QMenu(menu_button)
+        menu = _TickList(menu_button)
         for key, title in option.titles.items():
             action = menu.addAction(title)
             action.setData(key)

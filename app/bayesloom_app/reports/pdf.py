@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPageLayout, QPageSize, 
 from PySide6.QtSvg import QSvgRenderer
 
 from bayesloom.progress import Progress, quiet
-from bayesloom.report.value import BEST_FILL, Block, Facts, Figure, Paragraph, Report, Table
+from bayesloom.report.value import BEST_FILL, Block, Facts, Figure, Paragraph, Report, Table, colophon
 from bayesloom_app.theme import LIGHT, font, load_fonts
 from bayesloom_app.widgets.text import elided
 
@@ -215,8 +215,8 @@ class _Pages:
         self.painter.setFont(font(9))
         self.painter.setPen(LIGHT.muted)
         line = QRectF(0, self.bottom + 18, self.width, 16)
-        self.painter.drawText(line, 0, elided(self.report.heading, int(self.width) - 80, 9))
-        self.painter.drawText(line, _RIGHT, f"Page {self.page}")
+        self.painter.drawText(line, 0, elided(self.report.heading, int(self.width) - 300, 9))
+        self.painter.drawText(line, _RIGHT, f"{colophon()}  Page {self.page}")
 
 
 def _measured(text: str, face: QFont, width: float) -> tuple[float, int]:

@@ -113,7 +113,9 @@ class _CellPainter(QStyledItemDelegate):
         painter.setPen(colours.role_text("quiet" if continues and column == 0 else role))
         inner = box.adjusted(_PADDING, 0, -_PADDING, 0)
         side = LEFT if model.table.columns[column].kind == "text" else RIGHT
-        painter.drawText(inner, side, elided(model.text(row, column), inner.width() + 2, 13, bold))
+        text = model.text(row, column)
+        # Long identifiers differ at their ends.
+        painter.drawText(inner, side, elided(text, inner.width() + 2, 13, bold, middle=" " not in text))
 
 
 class ReportTable(QTableView):

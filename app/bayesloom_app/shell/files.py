@@ -222,6 +222,7 @@ class Files:
             show(network)
             if notices:
                 self._workspace.tell(Notice("\n".join(notices), topic=_IMPORT_TOPIC))
+                self._window.canvas.fit(covered=self._window.notices.height())
 
         self._workspace.disk.start(
             f"Opening {path.name}", read, lambda opened: self.when_safe(partial(finish, *opened))

@@ -6,9 +6,11 @@ from PySide6.QtWidgets import QStatusBar
 
 from bayesloom.errors import Cancelled, ImpossibleEvidence
 from bayesloom.report.numbers import bits_text, counted, number_text, probability_from_log2, tree_size_text
+from bayesloom_app.monitors.reading import Reading
 from bayesloom_app.theme import font
 from bayesloom_app.widgets.activity import Activity
 from bayesloom_app.widgets.basics import label, restyle, tooltip
+from bayesloom_app.widgets.text import elided
 from bayesloom_app.workspace import Notice, Workspace
 
 _TOPIC = "beliefs"
@@ -25,8 +27,8 @@ class StatusBar(QStatusBar):
         self.activity = Activity([workspace.disk, workspace.live.jobs, workspace.jobs])
         self.addWidget(self.activity)
         self.engine, self.probability, self.log_loss, self.gain = self._figures = [label() for _ in range(4)]
-        self.utility = label(look="strong")
-        for figure in (self.engine, self.utility, *self._figures[1:]):
+        self.utility, self.target = label(look="strong"), label(look="strong")
+        for figure in (self.engine, self.target, self.utility, *self._figures[1:]):
             figure.setFont(font(12))
             figure.setContentsMargins(8, 0, 10, 0)
             self.addPermanentWidget(figure)
@@ -36,6 +38,23 @@ class StatusBar(QStatusBar):
         self.log_loss.setToolTip("How surprising the findings are: −log2 P(E)")
         self.gain.setToolTip("Above 0 the findings agree with each other; below 0 they conflict")
         workspace.live.changed.connect(self._refresh)
+        workspace.document.changed.connect(self._show_target)
+        self._show_target()
+
+    def _show_target(self) -> None:
+        """It stays in sight, wherever the canvas and the monitors have gone."""
+        network, live = self._workspace.network, self._workspace.live
+        self.target.setVisible(network.target is not None)
+        if network.target is None:
+            return
+        reading = Reading.of(node := network[network.target], network, live)
+        if node.variable.is_two_valued:
+            state = node.variable.true_index
+        else:
+            state = 0 if reading.belief is None else int(reading.belief.argmax())
+        said = f"{elided(node.label, 130, 12, True)} = {elided(node.states[state], 80, 12, True)}"
+        self.target.setText(f"{said}  {reading.figure(state)}")
+        self.target.setToolTip(tooltip(reading.description))
 
     def _refresh(self) -> None:
         live, network = self._workspace.live, self._workspace.network
@@ -74,6 +93,7 @@ class StatusBar(QStatusBar):
             self._figures[1:], ("P(E)", "Log-loss", "Information gain"), figures, strict=True
         ):
             figure.setText(f"{name}  {text}")
+        self._show_target()
         self._explain()
 
     def _explain(self) -> None:

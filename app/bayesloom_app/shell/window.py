@@ -85,7 +85,7 @@ class MainWindow(QMainWindow):
             },
         )
         self.commands = Actions(self, [self.canvas, self.node_list.view])
-        self.commands.lend_evidence_keys(self.monitors.list, self.observe_next.view)
+        self.commands.lend_evidence_keys(self.monitors.list, self.observe_next.view, self.scenarios.list)
         self.panels.addToolBar(self.commands.toolbar())
         self.status = StatusBar(workspace)
         self.setStatusBar(self.status)

@@ -92,7 +92,7 @@ class TableEditor(QWidget):
         return {name: what for name, what in found.items() if network.resolves(name)}
 
     def sizeHint(self) -> QSize:
-        return QSize(900, 250)
+        return QSize(900, 250 if self.screen().availableSize().height() > 800 else 196)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()

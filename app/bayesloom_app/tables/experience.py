@@ -38,7 +38,7 @@ class Counts(Sheet):
 
     def __init__(self, desk: Desk, node: Node, counts: Floats) -> None:
         super().__init__(desk, node, Configurations.of(desk.workspace.network, node), ("Experience",), counts)
-        self.extras = ("Learning", *(f"{state}, 95% range" for state in node.states))
+        self.extras = ("Learning", *(f"P({state}), 95%" for state in node.states))
 
     def frozen(self, row: int) -> bool:
         return self.node.frozen is not None and bool(self.node.frozen.flat[row])
@@ -95,10 +95,10 @@ class ExperiencePane(QStackedWidget):
         self._desk, self._name = desk, ""
         self.grid = Grid(desk, "Experience table")
         operations = Operations(self.grid)
-        self.cases = amount_field("Count", 0, suffix=" cases", most=1e12)
+        self.cases = amount_field("Count", 0, "New: ", " cases", most=1e12)
         self.cases.setToolTip(tooltip("The count that Create and Reset put in every row."))
         self.cases.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
-        self.cases.setFixedWidth(100)
+        self.cases.setFixedWidth(124)
         self._create, create = self._one_or_all("Create", "Let learning change a node.", create_experience)
         self._reset, reset = self._one_or_all("Reset", "Put the count in every row.", reset_experience)
         self._delete, delete = self._one_or_all(

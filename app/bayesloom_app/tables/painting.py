@@ -75,8 +75,8 @@ class SheetPainter:
         if cell.icon:
             paint_icon(painter, cell.icon, QRectF(box.right() - 24, box.center().y() - 8, 16, 16), tone)
         if cell.aside:
-            used = self._figure(box.adjusted(0, 0, -36, 0), cell.text, tone, LEFT)
-            self._figure(box.adjusted(used, 0, 3, 0), cell.aside, colours.muted, RIGHT, 11)
+            used = self._figure(box.adjusted(20, 0, 0, 0), cell.aside, colours.muted, RIGHT, 11)
+            self._figure(box.adjusted(-3, 0, -used - 3, 0), cell.text, tone, RIGHT)
         else:
             self._figure(box.adjusted(0, 0, -22 * bool(cell.icon), 0), cell.text, tone, RIGHT)
 

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QToolButton, QWidget
 from shiboken6 import isValid
 
 from bayesloom_app.settings import settings
+from bayesloom_app.theme import icon
 
 
 def ask_to_open(parent: QWidget, title: str, what: str, suffixes: Sequence[str]) -> Path | None:
@@ -39,7 +40,17 @@ def ask_to_save(parent: QWidget, title: str, stem: str, formats: Mapping[str, st
 
 
 def _dialog(parent: QWidget, title: str) -> QFileDialog:
-    return QFileDialog(parent, title, str(settings().value("folder", "")))
+    dialog = QFileDialog(parent, title, str(settings().value("folder", "")))
+    for name, picture in (
+        ("backButton", "step-back"),
+        ("forwardButton", "step-on"),
+        ("toParentButton", "up"),
+    ):
+        if tool := dialog.findChild(
+            QToolButton, name
+        ):  # in Qt's own dialog, where they are black in every theme
+            tool.setIcon(icon(picture))
+    return dialog
 
 
 def _answer(dialog: QFileDialog) -> Path | None:

@@ -12,7 +12,6 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 @lru_cache(maxsize=8192)
-def elided(text: str, width: int, pixels: int, bold: bool = False) -> str:
-    return QFontMetricsF(font(pixels, bold)).elidedText(
-        " ".join(text.split()), Qt.TextElideMode.ElideRight, width
-    )
+def elided(text: str, width: int, pixels: int, bold: bool = False, middle: bool = False) -> str:
+    place = Qt.TextElideMode.ElideMiddle if middle else Qt.TextElideMode.ElideRight
+    return QFontMetricsF(font(pixels, bold)).elidedText(" ".join(text.split()), place, width)

@@ -90,7 +90,8 @@ class MatchPage(Page):
         self._name.setMinimumWidth(1)
         pickers = row(captioned("Node", self.node), self._zone_box)
         detail = column(self._name, pickers, self.values, self._state_box, self.rest_button, margin=14)
-        panes = row(self.columns, card(stretching(detail, self.values)), spacing=12)
+        self._detail = card(stretching(detail, self.values))
+        panes = row(self.columns, self._detail, spacing=12)
         panes.setStretch(0, 5)
         panes.setStretch(1, 4)
         self.setLayout(column(panes, self.hidden))
@@ -105,6 +106,7 @@ class MatchPage(Page):
                 self._mapping, self._nodes, self._survey = known.mapping, dict(known.nodes), None
                 data = self.choice.data = data.with_weight(known.weight) if known.weight else data
             self._data, self._current = data, False
+        self._detail.setEnabled(self._survey is not None)
         self.workspace.document.changed.connect(self.follow_network, Qt.ConnectionType.UniqueConnection)
         self.follow_network()
         self.columns.setFocus()
@@ -200,6 +202,7 @@ class MatchPage(Page):
 
     def _show(self, survey: _Survey) -> None:
         self._survey, self._current, matched = survey, True, survey.match
+        self._detail.setEnabled(True)
         self._nodes = {name: node for node, name in matched.columns.items()}
         self.columns.fill(
             ("Column", "Node", "Values"), [self._column_row(survey, name) for name in survey.names]

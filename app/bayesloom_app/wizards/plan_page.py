@@ -161,7 +161,7 @@ class PlanPage(Page):
         (self._plans, self._tried, self._giveaways), self._current = result, True
         self._banner.setVisible(bool(self._giveaways))
         self.warning.setText(
-            f"The target is given away by {listing(self._giveaways)}. "
+            f"The target is given away by {listing(f'“{name}”' for name in self._giveaways)}. "
             f"Leave out what you would not know when predicting {self._target}."
         )
         outcomes = {name: outcome for name, (_, outcome) in self._tried.items()}

@@ -8,6 +8,7 @@ from typing import Any
 from bayesloom.analysis.context import Model, compiled, findings_json, sampling_notices
 from bayesloom.analysis.inquiry import finding_text
 from bayesloom.analysis.node_facts import PLAIN, definition_text, own_numbers
+from bayesloom.errors import listing
 from bayesloom.inference.beliefs import Beliefs
 from bayesloom.model.definitions.base import entry_count
 from bayesloom.model.definitions.noisy import NoisyMax
@@ -58,8 +59,13 @@ class Dossier(Result):
             for node in network
         ]
         table = Table((Column("Node"), Column("Parents"), Column("Beliefs with no findings")), rows)
-        sections = [Section("Overview", tuple(overview)), Section("Nodes", (table,))]
-        sections += [Section(f"Node: {node.label}", tuple(_node_blocks(network, node))) for node in network]
+        parts = [analysis.report() for analysis in self.analyses]
+        order = [*["the scenarios"] * bool(network.scenarios), *(part.title for part in parts)]
+        if order:
+            overview.append(
+                Paragraph(f"What follows: {'; '.join(order)}; and every node with its table.", "quiet")
+            )
+        sections = [Section("Overview", tuple(overview))]
         if network.scenarios:
             said = [
                 (name, "; ".join(finding_text(network, *item) for item in findings.items()) or "no findings")
@@ -67,7 +73,7 @@ class Dossier(Result):
             ]
             sections.append(Section("Scenarios", (Table((Column("Scenario"), Column("Findings")), said),)))
         notices, context = list(sampling_notices(self.prior)), None
-        for part in (analysis.report() for analysis in self.analyses):
+        for part in parts:
             notices += (type(notice)(f"{part.title}: {notice}") for notice in part.notices)
             for section in part.sections:
                 if section.title == "Analysis context":  # said again only where it changes
@@ -78,6 +84,8 @@ class Dossier(Result):
                 sections.append(
                     Section(title, tuple(b for block in section.blocks for b in _abridged(block)))
                 )
+        sections.append(Section("Nodes", (table,)))
+        sections += [Section(f"Node: {node.label}", tuple(_node_blocks(network, node))) for node in network]
         return Report("Model Dossier", network.name, tuple(sections), table, tuple(notices), picture)
 
     @property
@@ -134,7 +142,7 @@ class Dossier(Result):
 
 
 def dossier(network: Model, analyses: Iterable[Result] = (), *, progress: Progress = quiet) -> Dossier:
-    """The picture, every node with its table and experience, the scenarios, and then these results."""
+    """The picture, the scenarios, these results, and then every node with its table and experience."""
     engine = compiled(network, progress)
     return Dossier(engine.network, engine.query({}, progress), tuple(analyses))
 
@@ -174,7 +182,12 @@ def _gate_table(network: Network, node: Node, gate: NoisyMax) -> Table:
 
 
 def _table_blocks(network: Network, node: Node) -> Iterator[Block]:
-    if (definition := definition_text(node)) != PLAIN:
+    if node.role == "decision":
+        known = f", made knowing {listing((network[name].label for name in node.parents), 40)}" * bool(
+            node.parents
+        )
+        yield Paragraph(f"It is a decision between {listing(node.states, 40)}{known}.", "quiet")
+    elif (definition := definition_text(node)) != PLAIN:
         yield Paragraph(f"It is {definition}.", "quiet")
     if isinstance(node.definition, NoisyMax):
         yield _gate_table(network, node, node.definition)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from bayesloom.analysis.arc_strength import arc_strength
 from bayesloom.analysis.conflict import conflict
 from bayesloom.analysis.credible_intervals import credible_intervals
+from bayesloom.analysis.decisions import solve
 from bayesloom.analysis.dossier import dossier
 from bayesloom.analysis.explanation import explain
 from bayesloom.analysis.information_gain import information_gain
@@ -26,6 +27,7 @@ def dossier_call(
         "check": Call(check_model),
         "scenarios": Call(compare_scenarios),
         "infer": Call(posteriors, findings=findings),
+        "solve": Call(solve, findings=findings),
         "gain": Call(information_gain, findings=findings, target=target),
         "conflict": Call(conflict, findings=findings),
         "mpe": Call(most_probable, findings=findings),

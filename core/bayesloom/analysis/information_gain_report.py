@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING
 
 from bayesloom.analysis.context import evidence_facts, findings_block, sampling_notices
+from bayesloom.analysis.inquiry import Hypothesis
 from bayesloom.model.findings import describe_finding
+from bayesloom.report.numbers import percent
 from bayesloom.report.picture import network_picture
 from bayesloom.report.value import Block, Cell, Column, Fact, Facts, Paragraph, Report, Role, Section, Table
 
@@ -70,6 +72,7 @@ def gain_report(result: "InformationGain") -> Report:
     )
     table = _gain_table(result)
     sections = [
+        *_target_section(result),
         Section(
             "Analysis context",
             (findings_block(network, findings), Facts((*evidence_facts(result.log2_probability), straw))),
@@ -87,6 +90,28 @@ def gain_report(result: "InformationGain") -> Report:
         notices=sampling_notices(result.prior, result.posterior),
         picture=network_picture(network, findings, result.target),
     )
+
+
+def _target_section(result: "InformationGain") -> list[Section]:
+    """What a client asks first. A target with a finding gets the reference section instead."""
+    if result.target is None or result.target in result.posterior.findings:
+        return []
+    node = result.posterior.network[result.target]
+    before, after = result.prior[node.name], result.posterior[node.name]
+    at = (
+        Hypothesis.of(result.posterior.network, node.name).index
+        if len(before) == 2
+        else int((after - before).argmax())
+    )
+    subject = f"{node.label} = {node.states[at]}{f' {node.unit}' if node.unit else ''}"
+    was, now = percent(before[at]), percent(after[at])
+    if was == now:
+        text = f"The findings leave {subject} at {now}."
+    else:
+        text = f"The findings {'raise' if after[at] > before[at] else 'lower'} {subject} from {was} to {now}."
+    columns = Column("State"), Column("Without the findings", "percent"), Column("With them", "percent")
+    table = Table(columns, list(zip(node.states, before.tolist(), after.tolist(), strict=True)))
+    return [Section(f"The target: {node.label}", (Paragraph(text), *[table] * (len(before) > 2)))]
 
 
 def _scope(result: "InformationGain") -> tuple[Block, ...]:

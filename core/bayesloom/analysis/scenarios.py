@@ -7,7 +7,7 @@ from typing import Any
 from bayesloom.analysis.context import Model, chosen_names, compiled, findings_json, sampling_notices
 from bayesloom.analysis.posteriors import Posteriors
 from bayesloom.editing.evidence import recall_scenario
-from bayesloom.errors import ImpossibleEvidence, InvalidFinding
+from bayesloom.errors import ImpossibleEvidence, InvalidFinding, listing
 from bayesloom.inference.beliefs import Beliefs
 from bayesloom.inference.decisions.induction import PrematureFinding
 from bayesloom.model.findings import Findings, GivenFindings, describe_finding
@@ -35,15 +35,19 @@ class ScenarioComparison(Result):
             for scenario, entered in self.scenarios.items()
             for name, finding in entered.items()
         ]
-        chances = [
-            (name, each.log2_probability, 0.0 - each.log2_probability) for name, each in self.beliefs.items()
+        chances: list[tuple[Cell, ...]] = [
+            (name, each.log2_probability, 0.0 - each.log2_probability, *_worth(each))
+            for name, each in self.beliefs.items()
         ]
         chance_columns = (
             Column("Scenario"),
             Column("P(E)", "log2 probability", "The probability of the scenario's findings together."),
             Column("Log-loss", "bits", "How surprising they are, in bits: −log2 P(E)."),
+            *[Column("Expected utility", "number", "With each open decision made in the best way.")]
+            * len(_worth(self.prior)),
         )
         sections = (
+            *self._target_section(),
             Section(
                 "Scenarios",
                 (
@@ -62,8 +66,27 @@ class ScenarioComparison(Result):
             network.name,
             sections,
             table,
-            sampling_notices(self.prior, *self.beliefs.values()),
+            (*sampling_notices(self.prior, *self.beliefs.values()), *self._left_out),
         )
+
+    @property
+    def _left_out(self) -> list[str]:
+        saved = self.network.scenarios
+        others = [name for name in saved if name not in self.scenarios]
+        chosen_from_saved = all(saved.get(name) == findings for name, findings in self.scenarios.items())
+        return [f"Not in this comparison: {listing(others)}."] if others and chosen_from_saved else []
+
+    def _target_section(self) -> list[Section]:
+        if self.network.target is None:
+            return []
+        name = self.network.instances(self.network.target)[-1]
+        node = self.network[name]
+        columns = (Column("Scenario"), *(Column(state, "percent") for state in node.states))
+        rows = [
+            (title, *each[name].tolist())
+            for title, each in (("No findings", self.prior), *self.beliefs.items())
+        ]
+        return [Section(f"The target: {node.label}", (Table(columns, rows),))]
 
     def _belief_table(self) -> Table:
         # The quotation marks keep a scenario called "Node" or "Range" apart from the fixed columns.
@@ -102,6 +125,10 @@ class ScenarioComparison(Result):
             for name, findings in self.scenarios.items()
         }
         return {"network": self.network.name, "scenarios": scenarios}
+
+
+def _worth(beliefs: Beliefs) -> list[float]:
+    return [beliefs.outlook.expected_utility] if beliefs.outlook else []
 
 
 def compare_scenarios(

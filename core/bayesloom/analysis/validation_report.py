@@ -13,9 +13,10 @@ from bayesloom.report.charts import Line, LineChart
 from bayesloom.report.numbers import bits_text, counted, percent
 from bayesloom.report.picture import network_picture
 from bayesloom.report.result import Result
-from bayesloom.report.value import Cell, Column, Fact, Facts, Paragraph, Report, Section, Table
+from bayesloom.report.value import Cell, Column, Fact, Facts, Paragraph, Report, Role, Section, Table
 
 MODELS = {"network": "Network", "naive_bayes": "Naive Bayes", "majority_class": "Majority class"}
+_RIVALS = {"naive_bayes": "naive Bayes", "majority_class": "the majority class"}
 _MEASURES = ("accuracy", "log_loss", "brier", "auc")
 _COLUMNS = (
     Column("Accuracy", "percent", "The share of cases whose most likely state is the true one."),
@@ -54,17 +55,21 @@ class Validation(Result):
 
     @property
     def verdict(self) -> Paragraph:
-        """The network against its better rival, by log-loss."""
-        own = self.holdout["network"]
-        name = min(list(MODELS)[1:], key=lambda name: self.holdout[name].log_loss)
-        rival, title = self.holdout[name], {"naive_bayes": "naive Bayes"}.get(name, "the majority class")
-        level = own.log_loss == rival.log_loss or abs(own.log_loss - rival.log_loss) < 0.0005
-        word = "the same as" if level else "lower than" if own.log_loss < rival.log_loss else "higher than"
+        """The network against the better rival by each measure. It is good only if it leads beyond doubt."""
+        own, rivals = self.holdout["network"], {title: self.holdout[name] for name, title in _RIVALS.items()}
+        surest = min(rivals, key=lambda title: rivals[title].log_loss)
+        rightest = max(rivals, key=lambda title: rivals[title].accuracy)
+        loss, accuracy = rivals[surest].log_loss, rivals[rightest].accuracy
+        level = own.log_loss == loss or abs(own.log_loss - loss) < 0.0005
+        word = "the same as" if level else "lower than" if own.log_loss < loss else "higher than"
+        low, high = own.accuracy_interval(self.independent_cases)
+        doubt = ", which is within the network's 95% interval" if low <= accuracy <= high else ""
+        role: Role | None = "bad" if own.log_loss > loss else "good" if accuracy < low else None
         return Paragraph(
-            f"On held-out cases the network's log-loss is {word} that of {title}, the better rival: "
-            f"{bits_text(own.log_loss)} against {bits_text(rival.log_loss)} bits. "
-            f"Its accuracy is {percent(own.accuracy)} against {percent(rival.accuracy)}.",
-            None if level or self.giveaways else "good" if own.log_loss < rival.log_loss else "bad",
+            f"On held-out cases the network's log-loss is {word} that of {surest}, the better rival by it: "
+            f"{bits_text(own.log_loss)} against {bits_text(loss)} bits. "
+            f"Its accuracy is {percent(own.accuracy)} against {percent(accuracy)} for {rightest}{doubt}.",
+            None if level or self.giveaways else role,
         )
 
     def _confusion(self) -> Table:

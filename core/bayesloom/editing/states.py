@@ -190,7 +190,12 @@ def _default_values(old: Variable, kind: Kind) -> Sequence[float]:
     if len(points) < 2 or list(points) != sorted(points):
         return range(len(old) + 1)
     inner = [(low + high) / 2 for low, high in pairwise(points)]
-    return [2 * points[0] - inner[0], *inner, 2 * points[-1] - inner[-1]]
+    first = 2 * points[0] - inner[0]
+    return [
+        max(first, 0) if points[0] >= 0 else first,
+        *inner,
+        2 * points[-1] - inner[-1],
+    ]  # no negative amounts
 
 
 def _next_bound(old: Variable, at: int) -> float:

@@ -4,7 +4,7 @@ from base64 import b64encode
 from collections.abc import Iterator
 
 from bayesloom.report.templating import render_template
-from bayesloom.report.value import BEST_FILL, BEST_TEXT, Figure, Report, Table
+from bayesloom.report.value import BEST_FILL, BEST_TEXT, Figure, Report, Table, colophon
 
 
 def render_html(report: Report, whole_page: bool = True) -> str:
@@ -12,6 +12,7 @@ def render_html(report: Report, whole_page: bool = True) -> str:
         "report.html",
         report=report,
         whole_page=whole_page,
+        colophon=colophon(),
         table_rows=_table_rows,
         image_uri=_image_uri,
         best_fill=BEST_FILL,

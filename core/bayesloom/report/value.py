@@ -7,6 +7,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Literal
 
 from bayesloom.report import numbers
@@ -130,6 +131,11 @@ Block = Paragraph | Facts | Table | Figure
 class Section:
     title: str
     blocks: tuple[Block, ...]
+
+
+def colophon() -> str:
+    today = date.today()
+    return f"Made with Bayesloom on {today.day} {today:%B %Y}."
 
 
 class Caution(str):

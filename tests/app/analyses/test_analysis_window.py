@@ -86,7 +86,7 @@ def test_the_ranking_follows_findings_and_costs(clinic):
     assert panel.ranking.rows[0].node == "tub"
     click_cell(panel.view, 0, NODE)
     assert clinic.document.selection.nodes == ("tub",)
-    clinic.press("Per unit of cost")
+    clinic.press("Per cost")
     clinic.settle()
     second = panel.ranking.rows[1].node
     click_cell(panel.view, 1, COST)

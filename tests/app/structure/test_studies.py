@@ -82,7 +82,7 @@ def test_a_giveaway_is_left_out_on_the_columns_page(user, leaky_csv):
     pick(user, page.target, "Rain")
     assert not page.warning.isVisible()
     pick(user, page.target, "Wet")
-    assert page.warning.isVisible() and "given away by Dry" in page.warning.text()
+    assert page.warning.isVisible() and "given away by “Dry”" in page.warning.text()
     user.press("Leave Out", wizard)
     user.settle()
     assert not page.warning.isVisible()

@@ -106,7 +106,7 @@ def test_an_expression_is_generated_again_for_new_bounds():
 
 def test_kinds():
     assert states.set_kind(depths(), "Depth", "numbered")["Depth"].states == ("5", "15", "30")
-    assert states.set_kind(garden(), "Mowings", "interval")["Mowings"].values == (-0.5, 0.5, 1.5, 2.5)
+    assert states.set_kind(garden(), "Mowings", "interval")["Mowings"].values == (0, 0.5, 1.5, 2.5)
     assert states.set_kind(garden(), "Mowings", "boolean")["Mowings"].states == ("true", "false")
     assert "Mowings" not in states.set_kind(garden(), "Mowings", "labelled").scenarios["Dry"]
     with pytest.raises(bl.BayesloomError, match="low to high"):
