@@ -29,7 +29,8 @@ from bayesloom_app.widgets.text import elided
 
 TEXT_FROM_ZOOM = 0.3
 _READABLE_FROM_ZOOM = 0.55
-_TAGGED_FROM_PIXELS, _MOST_TAGS = (24, 11), 150
+_TAGGED_FROM_PIXELS = (20, 7)
+_FEW = 150  # nodes or arcs in view that can be painted with care
 _INFORMATION_DASHES = (5.0, 4.0)
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 
@@ -60,7 +61,7 @@ class Painting:
                 self._node(painter, node, self.scene.nodes[node].name in selected)
         else:
             self._boxes(painter, nodes, selected, zoom)
-        if zoom < _READABLE_FROM_ZOOM and len(nodes) <= _MOST_TAGS:
+        if zoom < _READABLE_FROM_ZOOM and len(nodes) <= _FEW:
             for node in nodes[(self.scene.sizes[nodes] * zoom >= _TAGGED_FROM_PIXELS).all(axis=1)].tolist():
                 self._name_tag(painter, node, zoom)
 
@@ -88,8 +89,9 @@ class Painting:
             wanted = {*overlay.arcs, *overlay.dashed, *overlay.arc_labels, *self.selection.arcs}
             special = {arc: names for arc in arcs.tolist() if (names := scene.arc_names(arc)) in wanted}
         # A hairline is many times quicker to draw than a pen with a width.
-        width = 1.2 if len(arcs) <= 150 and zoom > 0.8 else 0.0
-        ink = colours.line if detailed else mixed(colours.canvas, colours.line, 0.55)
+        few = len(arcs) <= _FEW
+        width = max(1.2, 1 / zoom) if few else 0.0
+        ink = colours.line if detailed or few else mixed(colours.canvas, colours.line, 0.55)
         touching = np.isin(scene.arcs[arcs], scene.indices(self.selection.nodes[:50])).any(axis=1)
         plain = ~np.isin(arcs, list(special))
         temporal, informs = scene.links.lags > 0, scene.links.informs
@@ -102,7 +104,7 @@ class Painting:
             )
             if style & 2:
                 pen.setDashPattern(_INFORMATION_DASHES)
-            paint_arcs(painter, scene.paths[arcs[plain][styles == style]], pen, detailed or len(arcs) <= 150)
+            paint_arcs(painter, scene.paths[arcs[plain][styles == style]], pen, detailed or few)
         for arc, names in special.items():
             weight = overlay.arcs.get(names)
             pen = QPen(colours.fixed if temporal[arc] else ink, max(width, 1.0))

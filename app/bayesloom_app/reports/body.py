@@ -134,7 +134,8 @@ class ReportBody(QSplitter):
             side.hide()
         if self.main:
             self.addWidget(self.main)
-            wanted = min(max(self.main.view.sizeHint().width() + 28, 620 if report.figures else 740), 840)
+            least, most = (620, 680) if report.figures else (740, 840)
+            wanted = min(max(self.main.view.sizeHint().width() + 28, least), most)
             self.setSizes([1180 - wanted, wanted])
 
     def as_tabs(self, main_title: str, rest_title: str) -> QTabWidget:

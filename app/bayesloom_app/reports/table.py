@@ -17,7 +17,7 @@ from bayesloom_app.widgets.text import LEFT, RIGHT, elided
 
 _ROW_HEIGHT, _PADDING = 25, 8
 _MEASURED_CELLS = 1200
-_NARROWEST_TEXT = 100
+_NARROWEST_TEXT = 160
 
 
 class ReportModel(QAbstractTableModel):

@@ -107,7 +107,7 @@ class ValidationPage(ReportPage[Validation]):
 
     def finish(self, result: Validation, body: ReportBody) -> None:
         self.state.show_value(result.state)
-        body.setSizes([460, 500])
+        body.setSizes([432, 528])
         told = [f"On {self._source.path.name}."]
         if self.leave_out.isChecked():
             told.append(f"The test leaves out {listing(self._giveaways)}; the network itself is unchanged.")
