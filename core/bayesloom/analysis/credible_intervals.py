@@ -148,7 +148,9 @@ class _Solver:
 
     def solve(self, evidence: Evidence, progress: Progress) -> Solution | None:
         weights = self._asked | {variable: np.exp2(logs) for variable, logs in evidence.items()}
-        found = self._circuit.gradient(weights, self._cut, everything=self._everything, tables=self._tables)
+        found = self._circuit.gradient(
+            weights, self._cut, everything=self._everything, tables=self._tables, by_entry=False
+        )
         beliefs = found.by_weight[: self.factors.starts[-1]].copy()
         for variable, given in weights.items():
             beliefs[self.factors.span(variable)] *= given

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import uint64
 
-from bayesloom.inference.compiled import kernel
+from bayesloom.inference.compiled import kernel, step
 from bayesloom.inference.factors import Factors, Integers
 from bayesloom.inference.tree import Tree
 from bayesloom.model.values import Floats
@@ -44,8 +44,14 @@ class Circuit:
         self.starts = list(accumulate(factors.sizes, initial=0))
         cliques = [clique for clique in tree.cliques if clique.output is None]
         messages = {clique: 2 * count + number for number, clique in enumerate(cliques)}
+        # A weight goes where its variable's clique is smallest, and tables come before the other operands.
+        by_size = sorted(cliques, key=lambda clique: -factors.entries(clique.variables))
+        homes = {variable: clique for clique in by_size for variable in clique.variables}
         operands = [
-            [*clique.tables, *(count + owner for owner in clique.tables)]
+            [
+                *clique.tables,
+                *(count + variable for variable in clique.variables if homes[variable] is clique),
+            ]
             + [messages[child] for child in clique.children if child in messages]
             for clique in cliques
         ]
@@ -70,11 +76,12 @@ class Circuit:
         *,
         everything: bool = False,
         tables: Floats | None = None,
+        by_entry: bool = True,
     ) -> Gradient:
         """`cut` variables lose their tables. Only with `everything` are all tables and weights covered.
 
         Without it, a table that is no ancestor of the evidence gets 0: its rows sum to 1 whatever they hold.
-        `tables` takes the place of the network's own numbers.
+        `tables` takes the place of the network's own numbers. Without `by_entry`, those derivatives stay 0.
         """
         count, entries, (cliques, operands, variables) = len(self._sizes), len(self.tables), self._counts
         pool, slopes = np.zeros(self._room), np.zeros(self._room)
@@ -90,7 +97,7 @@ class Circuit:
             places[variable] = -1
         width = max(_BLOCK, *self.factors.sizes)
         log2_unit, possible = _differentiate(
-            self._bounds, self._items, self._sizes, places, self._given, pool, slopes,
+            self._bounds, self._items, self._sizes, places, self._given, by_entry, pool, slopes,
             np.empty((2, count), np.int64), np.empty((operands, variables + 2), np.int64),
             np.empty(variables, np.int64), np.empty((operands, width), np.int64),
             np.empty((operands, width)), np.empty(cliques),
@@ -109,6 +116,7 @@ def _differentiate(
     sizes: Integers,
     places: Integers,
     free: int,
+    by_entry: bool,
     pool: Floats,
     slopes: Floats,
     ranges: Integers,
@@ -123,7 +131,7 @@ def _differentiate(
     The last two columns of `strides` hold an operand's number, and its offset in the current block.
     """
     count, cliques = len(sizes), len(peaks)
-    extents, firsts, running = ranges[0], ranges[1], products[0]
+    extents, firsts = ranges[0], ranges[1]
     for variable in range(count):
         start, alive, last = places[count + variable], 0, 0
         for state in range(sizes[variable] * (start >= 0)):
@@ -136,11 +144,12 @@ def _differentiate(
     for turn in range(2 * cliques):
         down = turn >= cliques
         clique = turn - cliques if down else cliques - 1 - turn
-        message, used, rank = 2 * count + clique, 1, 0
+        message, used, unwanted, rank = 2 * count + clique, 1, 0, 0
         strides[0, -2] = message
         for at in range(bounds[message + 2 * cliques], bounds[message + 2 * cliques + 1]):
             if places[items[at]] >= 0:
                 strides[used, -2], used = items[at], used + 1
+                unwanted += items[at] < count and not by_entry
         if used == 1:
             continue
         if not down:
@@ -173,30 +182,15 @@ def _differentiate(
                     strides[row, -1] += stride * firsts[items[at]]
                 stride *= sizes[items[at]] if operand < 2 * count else extents[items[at]]
             for axis in range(split):
-                step = strides[row, axis]
+                shift = strides[row, axis]
                 for entry in range(filled, filled * extents[axes[axis]]):
-                    maps[row, uint64(entry)] = maps[row, uint64(entry - filled)] + step
+                    maps[row, uint64(entry)] = maps[row, uint64(entry - filled)] + shift
                 filled *= extents[axes[axis]]
         for position in range(outer):
-            home = strides[0, -1]
-            scale = 1 / peaks[clique] if down else 1.0
-            for entry in range(inner):
-                running[entry] = slopes[uint64(home + maps[0, entry])] * scale if down else 1.0
-            for row in range(1, used):
-                offset = strides[row, -1]
-                for entry in range(inner):
-                    products[row, entry] = before = running[entry]
-                    running[entry] = before * pool[uint64(offset + maps[row, entry])]
-            for entry in range(inner):
-                if not down:
-                    pool[uint64(home + maps[0, entry])] += running[entry]
-                running[entry] = 1.0
-            for row in range(used - 1 if down else 0, 0, -1):
-                offset = strides[row, -1]
-                for entry in range(inner):
-                    place = uint64(offset + maps[row, entry])
-                    slopes[place] += products[row, entry] * running[entry]
-                    running[entry] *= pool[place]
+            if down:
+                _block_down(used, unwanted, inner, 1 / peaks[clique], strides, maps, pool, slopes, products)
+            else:
+                _block_up(used, inner, strides, maps, pool, products)
             rest = position + 1
             for axis in range(split, rank):
                 size = extents[axes[axis]]
@@ -215,3 +209,55 @@ def _differentiate(
             for at in range(places[message], free):
                 pool[uint64(at)] /= peak
     return log2_unit, possible
+
+
+@step
+def _block_up(
+    used: int, inner: int, strides: Integers, maps: Integers, pool: Floats, products: Floats
+) -> None:
+    """Add the product of a block's operands to the clique's message."""
+    for entry in range(inner):
+        products[0, entry] = pool[uint64(strides[1, -1] + maps[1, entry])]
+    for row in range(2, used):
+        offset = strides[row, -1]
+        for entry in range(inner):
+            products[0, entry] *= pool[uint64(offset + maps[row, entry])]
+    home = strides[0, -1]
+    for entry in range(inner):
+        pool[uint64(home + maps[0, entry])] += products[0, entry]
+
+
+@step
+def _block_down(
+    used: int,
+    unwanted: int,
+    inner: int,
+    scale: float,
+    strides: Integers,
+    maps: Integers,
+    pool: Floats,
+    slopes: Floats,
+    products: Floats,
+) -> None:
+    """Add to each operand's slopes the product of the others, except for the first `unwanted` operands."""
+    if unwanted == used - 1:
+        return
+    home, alive = strides[0, -1], False
+    for entry in range(inner):
+        products[1, entry] = slope = slopes[uint64(home + maps[0, entry])] * scale
+        alive |= slope > 0
+    if not alive:
+        return
+    # A row of `products` gets the product of the operands before it, and row 0 that of those after.
+    for row in range(1, used - 1):
+        offset = strides[row, -1]
+        for entry in range(inner):
+            products[row + 1, entry] = products[row, entry] * pool[uint64(offset + maps[row, entry])]
+    for entry in range(inner):
+        products[0, entry] = 1.0
+    for row in range(used - 1, unwanted, -1):
+        offset = strides[row, -1]
+        for entry in range(inner):
+            place = uint64(offset + maps[row, entry])
+            slopes[place] += products[row, entry] * products[0, entry]
+            products[0, entry] *= pool[place]
