@@ -52,24 +52,39 @@ def grow(cells: Codes, weights: Floats, sizes: Integers, leaf_bits: float, place
         order[at] = at
     as_leaf, as_split = np.empty(len(places)), np.empty(len(places))
     counts, ends = np.empty(starts[-1] + states), np.empty(most, np.int64)
+    untested, tested_above = np.empty(parents, np.int64), np.zeros(parents, np.int64)
     places[0, LOW], places[0, HIGH], places[0, ABOVE], places[0, DEPTH] = 0, len(weights), -1, 0
     place, made = -1, 1
     while place + 1 < made:
         place += 1
         low, high, depth = places[place, LOW], places[place, HIGH], places[place, DEPTH]
-        for slot in range(len(counts)):
+        for state in range(states):
+            counts[starts[-1] + state] = 0.0
+        for at in range(low, high):
+            cell = uint64(order[uint64(at)])
+            counts[uint64(starts[-1] + cells[cell, uint64(parents)])] += weights[cell]
+        own_bits = max(_entropy_bits(counts, starts[-1], states), 0.0)
+        as_leaf[place], as_split[place], places[place, TEST] = leaf_bits + own_bits, np.inf, -1
+        # Where perfect leaves would be no shorter, whatever grew would be pruned.
+        if depth == parents or as_leaf[place] <= 1 + fewest * leaf_bits:
+            continue
+        above, left = places[place, ABOVE], 0
+        while above >= 0:
+            tested_above[places[above, TEST]], above = place, places[above, ABOVE]
+        for parent in range(parents):
+            if tested_above[parent] != place or not depth:
+                untested[left], left = parent, left + 1
+        for slot in range(starts[-1]):
             counts[slot] = 0.0
         for at in range(low, high):
             cell = uint64(order[uint64(at)])
             state, weight = cells[cell, uint64(parents)], weights[cell]
-            counts[uint64(starts[-1] + state)] += weight
-            for parent in range(parents):
-                counts[uint64(starts[parent] + cells[cell, parent] * states + state)] += weight
-        own_bits = max(_entropy_bits(counts, starts[-1], states), 0.0)
-        as_leaf[place], as_split[place] = leaf_bits + own_bits, np.inf
+            for index in range(left):
+                column = uint64(untested[index])
+                counts[uint64(starts[column] + cells[cell, column] * states + state)] += weight
         test, shortest = -1, np.inf
-        # Where perfect leaves would be no shorter, whatever grew would be pruned.
-        for parent in range(parents if as_leaf[place] > fewest * leaf_bits else 0):
+        for index in range(left):
+            parent = untested[index]
             length, reached = sizes[parent] * leaf_bits, 0
             for via in range(sizes[parent]):
                 bits = _entropy_bits(counts, starts[parent] + via * states, states)
@@ -83,8 +98,8 @@ def grow(cells: Codes, weights: Floats, sizes: Integers, leaf_bits: float, place
         for via in range(sizes[test]):
             ends[via] = 0
         for at in range(low, high):
-            spare[at] = order[at]
-            ends[cells[order[at], test]] += 1
+            spare[uint64(at)] = cell = uint64(order[uint64(at)])
+            ends[uint64(cells[cell, uint64(test)])] += 1
         start = low
         for via in range(sizes[test]):
             if ends[via]:
@@ -95,8 +110,10 @@ def grow(cells: Codes, weights: Floats, sizes: Integers, leaf_bits: float, place
                 as_split[place] += leaf_bits
             ends[via], start = start, start + ends[via]
         for at in range(low, high):
-            order[ends[cells[spare[at], test]]] = spare[at]
-            ends[cells[spare[at], test]] += 1
+            cell = uint64(spare[uint64(at)])
+            branch = uint64(cells[cell, uint64(test)])
+            order[uint64(ends[branch])] = cell
+            ends[branch] += 1
     places[made, LOW] = -1
     for place in range(made - 1, -1, -1):
         if as_split[place] < as_leaf[place] - 1e-9:
@@ -122,7 +139,7 @@ def with_candidate(
     """Split cells by a further parent, which is column `at` of `wider`. Case n lies in cell `owners[n]`."""
     table = np.zeros((len(cells), size))
     for case in range(len(owners)):
-        table[owners[case], column[case]] += weights[case]
+        table[uint64(owners[case]), uint64(column[case])] += weights[case]
     made = 0
     for cell in range(len(cells)):
         for state in range(size):

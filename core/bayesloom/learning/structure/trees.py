@@ -40,7 +40,8 @@ def pruned_tree(
     sizes = [len(variable) for variable in family]
     length, places = _grown(np.array(cells, np.int16, order="C"), weights, sizes, float(weights.sum()))
     places = places[: np.argmax(places[:, LOW] < 0)]
-    below = {(above, via): place for place, (above, via) in enumerate(places[:, [ABOVE, VIA]].tolist())}
+    kept = 1 + np.flatnonzero(places[places[1:, ABOVE], TEST] >= 0)
+    below = {(above, via): place for place, above, via in np.c_[kept, places[kept][:, [ABOVE, VIA]]].tolist()}
 
     def subtree(place: int, held: Integers) -> Subtree:
         counts = np.bincount(cells[held, -1], weights[held], sizes[-1]) + smoothing
@@ -71,9 +72,13 @@ class TreeScorer(Scorer):
         shape = self.sizes[members].tolist()
         places = table_entries(self.cases.codes, members, shape)
         sums = np.bincount(places, self._weights).astype(np.float64)
-        occurs = sums > 0
-        cells = np.stack(np.unravel_index(np.flatnonzero(occurs), shape), axis=1).astype(np.int16)
-        return cells, sums[occurs], (np.cumsum(occurs) - 1)[places]
+        occurring, numbers = np.flatnonzero(sums > 0), np.zeros(len(sums), np.int64)
+        numbers[occurring] = np.arange(len(occurring))
+        cells, rest = np.empty((len(occurring), len(shape)), np.int16), occurring.astype(np.uint32)
+        for axis in reversed(range(len(shape))):  # several times quicker than np.unravel_index
+            quotient = rest // shape[axis]
+            cells[:, axis], rest = rest - quotient * shape[axis], quotient
+        return cells, sums[occurring], numbers[places]
 
     def _alone(self, child: int, parents: Parents) -> float:
         cells, weights, _ = self._cells([*parents, child])
