@@ -3,23 +3,20 @@
 import copy
 import math
 import os
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from graphlib import CycleError as GraphCycle
-from graphlib import TopologicalSorter
 from numbers import Real
 from typing import TypedDict, Unpack
 
-from bayesloom.errors import CycleError, InvalidFinding, InvalidNetwork, UnknownName, suggestion
+from bayesloom.errors import InvalidFinding, InvalidNetwork, UnknownName, suggestion
 from bayesloom.model.expectation import Expectation
 from bayesloom.model.findings import Finding, GivenFindings, checked_finding
 from bayesloom.model.layout import Layout
+from bayesloom.model.linking import linked
 from bayesloom.model.node import Node
-from bayesloom.model.roles import check_finding, check_horizon, check_links
-from bayesloom.model.steps import MAX_HORIZON, at_step, split_lag, split_step
+from bayesloom.model.roles import check_finding, check_horizon
+from bayesloom.model.steps import at_step, split_lag, split_step
 from bayesloom.model.values import FrozenMap
-from bayesloom.model.variable import Variable
 
 Arc = tuple[str, str]
 """(parent, child)"""
@@ -107,7 +104,12 @@ class Network:
         vars(self).update(changes)
         if new_nodes:
             check_horizon(self.horizon)
-            self._link(tuple(self.nodes) if isinstance(self.nodes, Iterable) else (self.nodes,))
+            given = tuple(self.nodes) if isinstance(self.nodes, Iterable) else (self.nodes,)
+            nodes, children, order, plain = linked(given, self.horizon is not None)
+            positions = {name: position for position, name in enumerate(children)}
+            vars(self).update(
+                nodes=nodes, _positions=positions, _children=children, _order=order, _plain=plain
+            )
         if not isinstance(self.layout, Layout):
             raise InvalidNetwork(f"A network's layout is a Layout, not a {type(self.layout).__name__}.")
         if (new_nodes or "layout" in changes) and (strays := self.layout.names - self._positions.keys()):
@@ -159,47 +161,6 @@ class Network:
                     f"The cost of observing {name!r} must be a number above 0, not {cost!r}."
                 )
         return FrozenMap((self[name].name, float(cost)) for name, cost in costs.items())
-
-    def _link(self, nodes: tuple[Node, ...]) -> None:
-        if not all(isinstance(node, Node) for node in nodes):
-            raise InvalidNetwork("A network is made from a list of Node values.")
-        variables = {node.name: node.variable for node in nodes}
-        if len(variables) < len(nodes):
-            repeated = Counter(node.name for node in nodes).most_common(1)[0][0]
-            raise InvalidNetwork(f"Two nodes are named {repeated!r}.")
-        children: dict[str, list[str]] = {name: [] for name in variables}
-        dynamic = self.horizon is not None
-        plain = not dynamic and all(node.definition.role == "chance" and not node.first for node in nodes)
-        same_step = {node.name: node.parents if plain else node.all_parents for node in nodes}
-        if dynamic:
-            lagged = _lagged_variables(same_step.values(), variables)
-            same_step = {name: tuple(p for p in each if p not in lagged) for name, each in same_step.items()}
-        for node in nodes:
-            for parent in same_step[node.name]:
-                if parent not in variables:
-                    raise InvalidNetwork(
-                        f"Node {node.name!r} has the parent {parent!r}, which is no node."
-                        + suggestion(parent, variables)
-                    )
-                children[parent].append(node.name)
-        try:
-            order = tuple(TopologicalSorter(same_step).static_order())
-        except GraphCycle as error:
-            raise CycleError(error.args[1]) from None
-        if plain:
-            nodes = tuple(node.bound(tuple(variables[parent] for parent in node.parents)) for node in nodes)
-        else:
-            by_name = {node.name: node for node in nodes}
-            check_links({name: by_name[name] for name in order}, dynamic)
-            known = variables | lagged if dynamic else variables
-            nodes = tuple(node.bound_in_time(known.__getitem__) for node in nodes)
-        vars(self).update(
-            nodes=nodes,
-            _plain=plain,
-            _positions={name: position for position, name in enumerate(variables)},
-            _children={name: tuple(names) for name, names in children.items()},
-            _order=order,
-        )
 
     def checked(self, findings: GivenFindings) -> FrozenMap[Finding]:
         """Findings with every node and state known to this network, or a refusal."""
@@ -320,16 +281,3 @@ def check_network(given: object) -> None:
     if isinstance(getattr(given, "network", None), Network):
         hint = " Pass its .network."
     raise InvalidNetwork(f"A Network is needed here, not a {type(given).__name__}.{hint}")
-
-
-def _lagged_variables(
-    families: Iterable[Iterable[str]], variables: Mapping[str, Variable]
-) -> dict[str, Variable]:
-    found = {}
-    for parent in {parent for parents in families for parent in parents if parent not in variables}:
-        source, lag = split_lag(parent)
-        if lag > MAX_HORIZON:
-            raise InvalidNetwork(f"The lag of {parent!r} is past the limit of {MAX_HORIZON:,} steps.")
-        if source in variables:
-            found[parent] = variables[source].called(parent)
-    return found

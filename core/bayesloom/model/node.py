@@ -1,20 +1,19 @@
 """A node: a variable, its parents, and how its table is defined."""
 
 import copy
-import math
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypedDict, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from bayesloom.errors import InvalidNetwork
 from bayesloom.model.definitions.base import Definition, Family, Role, table_shape
 from bayesloom.model.definitions.plain import Plain, Unfilled, plain_table, scaled_rows
-from bayesloom.model.definitions.utility import UTILITY_STATES, UtilityDefinition
+from bayesloom.model.definitions.utility import UtilityDefinition
+from bayesloom.model.node_checks import amounts_of, in_every_row, parent_names, per_row, utility_states
 from bayesloom.model.steps import MAX_HORIZON, split_lag
 from bayesloom.model.values import Flags, Floats, read_only
 from bayesloom.model.variable import Kind, Variable, make_variable
@@ -96,19 +95,19 @@ class Node:
             if experience is not None or (frozen is not None and np.any(frozen)):
                 raise InvalidNetwork(f"{name!r} is a {table.role}, so it has no probabilities to learn.")
             if table.role == "utility":
-                states = _utility_states(name, states, kind)
+                states = utility_states(name, states, kind)
         variable = make_variable(name, states, kind, values)
         if table is None:
             table = Unfilled()
         if counts is not None and experience is None:
             raise InvalidNetwork(f"Node {name!r} has learned counts, so it needs experience to weigh them.")
-        flags = _per_row(name, "frozen rows", frozen, np.bool_)
+        flags = per_row(name, "frozen rows", frozen, np.bool_)
         vars(self).update(
             variable=variable,
-            parents=_parent_names(name, parents),
+            parents=parent_names(name, parents),
             definition=table if isinstance(table, Definition) else plain_table(variable, table),
-            experience=_amounts(name, "experience", experience),
-            counts=_amounts(name, "counts", counts),
+            experience=amounts_of(name, "experience", experience),
+            counts=amounts_of(name, "counts", counts),
             frozen=flags if flags is not None and flags.any() else None,
             title=str(title),
             unit=str(unit),
@@ -251,8 +250,8 @@ class Node:
             vars(node).pop(derived, None)
         vars(node).update(
             definition=self.definition.fitted(self.variable, parents),
-            experience=self._filled("experience", self.experience, parents),
-            frozen=self._filled("frozen rows", self.frozen, parents),
+            experience=in_every_row(self.variable, parents, "experience", self.experience),
+            frozen=in_every_row(self.variable, parents, "frozen rows", self.frozen),
             _parent_variables=parents,
         )
         return node
@@ -269,21 +268,6 @@ class Node:
             node = copy.copy(node)
             vars(node)["first"] = first
         return node
-
-    def _filled(
-        self, what: str, entries: NDArray[Any] | None, parents: tuple[Variable, ...]
-    ) -> NDArray[Any] | None:
-        if entries is None:
-            return None
-        shape = table_shape(self.variable, parents)[:-1]
-        if entries.shape in (shape, (math.prod(shape),)):
-            return entries.reshape(shape)
-        if entries.ndim == 0:
-            return read_only(np.full(shape, entries))
-        raise InvalidNetwork(
-            f"The {what} of node {self.name!r} has shape {entries.shape}, but needs {shape}: "
-            "an entry per parent configuration."
-        )
 
     def __eq__(self, other: object) -> bool:
         return self is other or (
@@ -314,12 +298,6 @@ class Node:
         return f"Node({self.name!r}, {list(self.states)}{parents})"
 
 
-def _utility_states(name: str, states: Iterable[object] | None, kind: Kind | None) -> tuple[str, ...]:
-    if (states is not None and tuple(states) != UTILITY_STATES) or kind not in (None, "labelled"):
-        raise InvalidNetwork(f"{name!r} is a utility, so it has no states.")
-    return UTILITY_STATES
-
-
 def _first_steps(name: str, given: GivenFirstSteps) -> tuple[FirstSteps, ...]:
     first = []
     for until, node in dict(given).items():
@@ -337,33 +315,6 @@ def _first_steps(name: str, given: GivenFirstSteps) -> tuple[FirstSteps, ...]:
             node = node.replace(title="", unit="", description="", static=False)
         first.append(FirstSteps(until, node))
     return tuple(sorted(first, key=lambda early: early.until))
-
-
-def _parent_names(name: str, parents: Iterable[str]) -> tuple[str, ...]:
-    if not isinstance(parents, Iterable) or (isinstance(parents, set | frozenset) and len(parents) > 1):
-        raise InvalidNetwork(
-            f"The parents of node {name!r} must be a list, in the order of the table's axes."
-        )
-    names = (parents,) if isinstance(parents, str) else tuple(parents)
-    if not all(isinstance(parent, str) for parent in names):
-        raise InvalidNetwork(f"The parents of node {name!r} must be given by name.")
-    if len(set(names)) < len(names):
-        raise InvalidNetwork(f"Node {name!r} has the parent {Counter(names).most_common(1)[0][0]!r} twice.")
-    return names
-
-
-def _per_row(name: str, what: str, entries: ArrayLike | None, dtype: DTypeLike) -> NDArray[Any] | None:
-    try:
-        return None if entries is None else read_only(np.array(entries, dtype=dtype, order="C"))
-    except (TypeError, ValueError):
-        raise InvalidNetwork(f"The {what} of node {name!r} must be one number, or one per row.") from None
-
-
-def _amounts(name: str, what: str, entries: ArrayLike | None) -> Floats | None:
-    amounts = _per_row(name, what, entries, np.float64)
-    if amounts is not None and not (np.isfinite(amounts) & (amounts >= 0)).all():
-        raise InvalidNetwork(f"The {what} of node {name!r} must be finite and not negative.")
-    return amounts
 
 
 def _same_entries(first: NDArray[Any] | None, second: NDArray[Any] | None) -> bool:

@@ -1,13 +1,12 @@
 """The rules for decisions, utilities and time, and the refusal of code that knows none of them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from bayesloom.errors import BayesloomError, InvalidFinding, InvalidNetwork, listing
-from bayesloom.model.definitions.utility import is_utility
 from bayesloom.model.findings import Do, Finding, RuledOut
 from bayesloom.model.node import Node
-from bayesloom.model.steps import MAX_HORIZON, split_lag, split_step
+from bayesloom.model.steps import MAX_HORIZON
 
 if TYPE_CHECKING:
     from bayesloom.model.network import Network
@@ -56,34 +55,3 @@ def check_horizon(horizon: object) -> None:
         raise InvalidNetwork(
             f"The horizon is a whole number of time steps from 1 to {MAX_HORIZON:,}, not {horizon!r}."
         )
-
-
-def check_links(nodes: Mapping[str, Node], dynamic: bool) -> None:
-    """`nodes` has parents before their children, and every parent is known."""
-    final: dict[str, str] = {}
-    for node in nodes.values():
-        if dynamic and not split_lag(node.name)[0] == node.name == split_step(node.name)[0]:
-            raise InvalidNetwork(
-                f"In a dynamic network the name {node.name!r} stands for a time step, so no node can have it."
-            )
-        if node.first and (node.static or not dynamic):
-            raise InvalidNetwork(f"{node.name!r} does not change over time, so it has no first steps.")
-        for name in node.all_parents:
-            source, lag = split_lag(name) if dynamic else (name, 0)
-            parent = nodes[source]
-            if node.role == "utility" and parent.role != "utility" and is_utility(parent.variable):
-                raise InvalidNetwork(f"The state {parent.states[0]!r} of {source!r} is kept for utilities.")
-            if parent.role == "utility" and node.role != "utility":
-                raise InvalidNetwork(
-                    f"{source!r} is a utility, so it can only lead to other utilities, not to {node.name!r}."
-                )
-            if lag and (parent.static or node.static):
-                still = source if parent.static else node.name
-                raise InvalidNetwork(f"{still!r} is static, so it can have no temporal arcs.")
-            if dynamic and node.static and (not parent.static or source in final):
-                final[node.name] = final.get(source, source)
-            elif source in final:
-                raise InvalidNetwork(
-                    f"The static node {source!r} follows the last step of {final[source]!r}, so it cannot "
-                    f"be a parent of {node.name!r} at every step."
-                )
