@@ -87,7 +87,7 @@ def _at(path: str) -> Iterator[None]:
 
 def _document(text: str) -> schema.Document:
     try:
-        content = json.loads(text.removeprefix("\ufeff"), object_pairs_hook=_without_repeats)
+        content = json.loads(text, object_pairs_hook=_without_repeats)
         if not isinstance(content, dict) or content.get("format") != schema.FORMAT:
             raise FileError(f'This is no Bayesloom file: it lacks "format": "{schema.FORMAT}".')
         version = content.get("version")

@@ -12,10 +12,9 @@ from bayesloom.formats.dialect import Dialect, hard
 from bayesloom.formats.draft import Draft
 from bayesloom.formats.export import Export
 from bayesloom.formats.names import word
-from bayesloom.formats.node_draft import Household, NodeDraft
+from bayesloom.formats.node_draft import Household, NodeDraft, Stored
 from bayesloom.formats.own import OWN_PREFIX
-from bayesloom.formats.tables import row_texts, table_in
-from bayesloom.model.definitions.plain import Plain
+from bayesloom.formats.tables import row_texts
 from bayesloom.model.network import Network
 from bayesloom.progress import Progress, quiet
 
@@ -97,12 +96,12 @@ def read_uai(text: str, progress: Progress = quiet) -> Imported:
         elif int(owner) < len(nodes):
             nodes[int(owner)].own[key] = value
 
-    def table(household: Household) -> Plain:
+    def table(household: Household) -> Stored:
         node = household.node
         if node not in tables:
             raise FileError(f"Variable {node.identifier} is the child of no factor.")
         try:
-            return household.plain(table_in(tables[node], household.shape, node.identifier))
+            return household.read(tables[node])
         except InvalidRow as error:
             raise FileError(
                 f"{error} The file may have evidence folded into its tables, which scaling would change, "

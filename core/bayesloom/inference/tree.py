@@ -124,9 +124,8 @@ def _attach_outputs(root: Clique, factors: Factors, place: dict[int, int]) -> No
         for variable in homes.keys() & clique.variables:
             homes[variable].append(clique)
     for output, scope in enumerate(factors.outputs):
-        if len(scope) == 1:
-            home, variables = smallest[scope[0]], scope
-        else:
+        home, variables = smallest[scope[0]], scope
+        if len(scope) > 1:
             home = next(clique for clique in homes[scope[0]] if set(scope).issubset(clique.variables))
             variables = _in_order(scope, place)
         home.children.append(Clique(variables, variables, _NONE, _NONE, output))
