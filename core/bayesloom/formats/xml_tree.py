@@ -1,7 +1,8 @@
 """XML with a line for each element. Entities are refused, so a file can neither swell nor name another."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from xml.parsers import expat
 from xml.sax.saxutils import escape, quoteattr
 
@@ -21,12 +22,8 @@ class Element:
     tag: str
     attributes: dict[str, str]
     line: int
-    children: list["Element"] = field(default_factory=list)
-    pieces: list[str] = field(default_factory=list)
-
-    @property
-    def text(self) -> str:
-        return "".join(self.pieces).strip()
+    children: Sequence["Element"] = ()
+    text: str = ""
 
     def get(self, attribute: str, default: str = "") -> str:
         return self.attributes.get(attribute, default)
@@ -44,23 +41,33 @@ class Element:
 def parse_xml(text: str, progress: Progress) -> Element:
     parser = expat.ParserCreate()
     parser.buffer_text = parser.specified_attributes = True
-    path = [Element("", {}, 1)]
+    # The open elements, each with where its children and text start. Most have neither, and need no lists.
+    path: list[tuple[Element, int, int]] = []
+    closed: list[Element] = []
+    pieces: list[str] = []
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        if len(path) > MAX_NESTING:
+        if len(path) >= MAX_NESTING:
             raise FileError(
                 f"Elements may be nested {MAX_NESTING} deep at most.", line=parser.CurrentLineNumber
             )
         lowered = {name.lower(): value for name, value in attributes.items()}
-        path.append(Element(tag.lower(), lowered, parser.CurrentLineNumber))
-        path[-2].children.append(path[-1])
+        path.append((Element(tag.lower(), lowered, parser.CurrentLineNumber), len(closed), len(pieces)))
+
+    def end(_: str) -> None:
+        element, first_child, first_piece = path.pop()
+        if first_child < len(closed):
+            element.children, closed[first_child:] = closed[first_child:], ()
+        if first_piece < len(pieces):
+            element.text, pieces[first_piece:] = "".join(pieces[first_piece:]).strip(), ()
+        closed.append(element)
 
     def refuse_entity(name: str, *_: object) -> None:
         raise FileError(f"XML entities such as {name[:40]!r} are not read.", line=parser.CurrentLineNumber)
 
     parser.StartElementHandler = start
-    parser.EndElementHandler = lambda _: path.pop()
-    parser.CharacterDataHandler = lambda piece: path[-1].pieces.append(piece)
+    parser.EndElementHandler = end
+    parser.CharacterDataHandler = pieces.append
     parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
     if declaration := _DECLARATION.match(text):
         text = "\n" * declaration[0].count("\n") + text[declaration.end() :]
@@ -71,7 +78,7 @@ def parse_xml(text: str, progress: Progress) -> Element:
         parser.Parse("", True)
     except expat.ExpatError as error:
         raise FileError(f"The XML is broken: {expat.ErrorString(error.code)}.", line=error.lineno) from None
-    return path[0].children[0]
+    return closed.pop()  # or the cycle of parser and handlers would keep the whole tree
 
 
 def tag(name: str, content: str | list[str] = "", /, **attributes: object) -> list[str]:
