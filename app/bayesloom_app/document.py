@@ -85,7 +85,6 @@ class Document(QObject):
     def title(self) -> str:
         if self.path:
             return self.path.name
-        # The name inside another tool's file is often just its default, such as Network1.
         return self._source.stem if self._source else self.network.name or "Untitled"
 
     @property

@@ -130,7 +130,8 @@ def test_t_works_on_a_monitor_and_delete_leaves_the_node(clinic):
 
 
 def test_an_import_goes_by_its_files_name(clinic, tmp_path):
-    bl.save(clinic.network.replace(name="Network1"), tmp_path / "lungs.xdsl")
+    node = '<cpt id="A"><state id="x"/><state id="y"/><probabilities>0.5 0.5</probabilities></cpt>'
+    (tmp_path / "lungs.xdsl").write_text(f'<smile version="1.0" id="Network1"><nodes>{node}</nodes></smile>')
     clinic.open(tmp_path / "lungs.xdsl")
     assert clinic.window.windowTitle().startswith("lungs[*]")
     clinic.run("Model Check")

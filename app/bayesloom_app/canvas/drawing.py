@@ -97,7 +97,7 @@ class Drawing(QObject):
 
         def rename(network: Network, text: str) -> Network:
             node = network[name]
-            if text == node.label:
+            if text == (node.title or name):
                 return network
             return (
                 replace_node(network, node.replace(title=text))
@@ -108,7 +108,7 @@ class Drawing(QObject):
         self._canvas.reveal(name)
         box = self._canvas.scene.box(self._canvas.scene.index[name])
         self._open(
-            self._name_field(self._workspace.network[name].label),
+            self._name_field(self._workspace.network[name].title or name),
             QPointF(box.center().x(), box.top() + COMPACT_HEIGHT / 2),
             lambda text: self._workspace.edit("Rename", lambda network: rename(network, text)),
         )

@@ -84,7 +84,7 @@ class CardDelegate(QStyledItemDelegate):
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         node = self._model.nodes[index.row()]
-        summary = 18 * (node.variable.is_numeric or node.role == "decision" or self._model.sampled)
+        summary = 18 * (node.variable.has_mean or node.role == "decision" or self._model.sampled)
         return QSize(200, _HEADER + _ROW * len(node.states) + summary + _FOOT + _GAP)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:

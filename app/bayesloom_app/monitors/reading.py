@@ -89,9 +89,11 @@ class Reading:
         parts = []
         if self.node.role == "decision":
             parts.append(self._decision_text())
-        elif self.node.variable.is_numeric and self.belief is not None and not self.stale:
+        elif self.node.variable.has_mean and self.belief is not None and not self.stale:
             mean, deviation = self.node.variable.moments(self.belief)
-            parts.append(f"mean {number_text(mean)}, sd {number_text(deviation)} {self.node.unit}".strip())
+            about = "≈ " * self.node.variable.has_rough_mean(self.belief)
+            figures = f"mean {about}{number_text(mean)}, sd {about}{number_text(deviation)}"
+            parts.append(f"{figures} {self.node.unit}".strip())
         if self.error is not None:
             parts.append(f"approximate, ±{self.error:.2%}")
         return " · ".join(parts)
@@ -120,7 +122,10 @@ class Reading:
     def description(self) -> str:
         """The reading in words, for tooltips and screen readers."""
         node = self.node
-        lines = [node.label + (f" ({node.name})" if node.label != node.name else ""), node.description]
+        lines = [
+            f"{node.title} ({node.name})" if node.title not in ("", node.name) else node.name,
+            node.description,
+        ]
         lines += ["The target"] * self.target + [
             "Its finding clashes with others, or cannot be known yet"
         ] * self.clashing

@@ -1,6 +1,5 @@
 """Opening, saving and exporting the window's document. Nothing unsaved goes without a question."""
 
-import re
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
@@ -213,8 +212,8 @@ class Files:
 
             network, notices = import_network(path, lambda _, done: progress(f"Opening {path.name}", done))
             network = placed(prepare(network))
-            if path.suffix.lower() != OWN_SUFFIX:
-                network = _adopted(network, path)
+            if path.suffix.lower() != OWN_SUFFIX and not network.layout.automatic:
+                network = spread(network)  # our nodes are larger than other tools'
             progress(f"Opening {path.name}", 1.0)
             return network, notices
 
@@ -272,10 +271,3 @@ class Files:
         self._writing.add(
             self._workspace.disk.start(f"Exporting {path.name}", work, lambda _: tell(f"Exported to {path}."))
         )
-
-
-def _adopted(network: Network, path: Path) -> Network:
-    """Another tool's network, with room for our larger nodes and a name that reports can print."""
-    if re.fullmatch(r"Network\d+", network.name):  # GeNIe's default
-        network = network.replace(name=path.stem)
-    return network if network.layout.automatic else spread(network)

@@ -66,7 +66,7 @@ class InterventionEffects(Result):
             Section("Summary", (facts, verdict, self._chart())),
             Section(f"Effect on {target.label}", (table,)),
         ]
-        if target.variable.is_numeric:
+        if target.variable.has_mean:
             heads = Column("Driver's state"), Column("Observed", "number"), Column("Set", "number")
             means = [
                 (state, self._mean(seen), self._mean(self.intervened[state]))

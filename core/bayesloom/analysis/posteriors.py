@@ -13,12 +13,13 @@ from bayesloom.analysis.context import (
     sampling_json,
     sampling_notices,
 )
+from bayesloom.errors import listing
 from bayesloom.inference.beliefs import Beliefs
 from bayesloom.model.findings import GivenFindings
 from bayesloom.progress import Progress, quiet
 from bayesloom.report.picture import network_picture
 from bayesloom.report.result import Result
-from bayesloom.report.value import Cell, Column, Report, Section, Table
+from bayesloom.report.value import Cell, Column, Paragraph, Report, Section, Table
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Posteriors(Result):
     def moments(self) -> dict[str, tuple[float, float]]:
         """Mean and standard deviation of each numeric node."""
         variables = (self.beliefs.network[name].variable for name in self.names)
-        return {each.name: each.moments(self.beliefs[each.name]) for each in variables if each.is_numeric}
+        return {each.name: each.moments(self.beliefs[each.name]) for each in variables if each.has_mean}
 
     def report(self) -> Report:
         beliefs, network = self.beliefs, self.beliefs.network
@@ -59,7 +60,16 @@ class Posteriors(Result):
                 Column("Unit"),
             )
             figures = [(network[name].label, *pair, network[name].unit) for name, pair in moments.items()]
-            sections.append(Section("Numeric nodes", (Table(heads, figures),)))
+            rough = [
+                network[name].label
+                for name in moments
+                if network[name].variable.has_rough_mean(beliefs[name])
+            ]
+            doubt = Paragraph(
+                f"Rough for {listing(rough)}: an open interval is taken to be as wide as its neighbour.",
+                "bad",
+            )
+            sections.append(Section("Numeric nodes", (Table(heads, figures), *[doubt] * bool(rough))))
         picture = network_picture(network, beliefs.findings)
         return Report("Beliefs", network.name, tuple(sections), table, sampling_notices(beliefs), picture)
 

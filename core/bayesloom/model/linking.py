@@ -54,6 +54,8 @@ def linked(nodes: tuple[Node, ...], dynamic: bool) -> Linked:
         _check_roles({name: by_name[name] for name in order}, dynamic)
         known = variables | lagged if dynamic else variables
         nodes = tuple(node.bound_in_time(known.__getitem__) for node in nodes)
+    shown = Counter(node.title or node.name for node in nodes)
+    nodes = tuple(node.among(shown[node.title] > 1 and node.title != node.name) for node in nodes)
     return Linked(nodes, {name: tuple(names) for name, names in children.items()}, order, plain)
 
 

@@ -72,6 +72,7 @@ class Node:
     static: bool
     first: tuple[FirstSteps, ...]
     _parent_variables: tuple[Variable, ...] | None
+    _has_namesake: bool = False
 
     def __init__(
         self,
@@ -135,8 +136,16 @@ class Node:
 
     @property
     def label(self) -> str:
-        """What people read: the title, or else the name."""
-        return self.title or self.name
+        """What people read: the title, or else the name. Both, where the title would not tell it apart."""
+        return f"{self.title} ({self.name})" if self._has_namesake else self.title or self.name
+
+    def among(self, namesakes: bool) -> "Node":
+        """The node in a network where others have its title, or none. It is itself if that is not new."""
+        if namesakes == self._has_namesake:
+            return self
+        node = copy.copy(self)
+        vars(node)["_has_namesake"] = namesakes
+        return node
 
     @property
     def role(self) -> Role:

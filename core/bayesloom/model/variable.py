@@ -153,6 +153,15 @@ class Variable:
             return read_only(self.finite_bounds[:-1] / 2 + self.finite_bounds[1:] / 2)
         return read_only(np.array(self.values))
 
+    @property
+    def has_mean(self) -> bool:
+        """False for words, and for intervals that are all open, which say nothing of the spread."""
+        return self.is_numeric and (self.kind != "interval" or sum(map(math.isfinite, self.values)) > 1)
+
+    def has_rough_mean(self, belief: Floats) -> bool:
+        """Whether the mean rests on a guess at the width of an open interval."""
+        return any(math.isinf(self.values[end]) and belief[end] > 0 for end in (0, -1))
+
     def moments(self, belief: Floats) -> tuple[float, float]:
         """Mean and standard deviation of a numeric variable. Belief is spread evenly within an interval."""
         mean = float(belief @ self.points)
