@@ -33,7 +33,7 @@ from .data.plans import ColumnPlan
 from .data.reading import read_data
 from .data.table import Data, InvalidData
 from .data.writing import write_data
-from .editing.experience import accept_as_prior
+from .editing.experience import accept_as_prior, forget_counts
 from .errors import BayesloomError, Cancelled, CycleError, FileError, ImpossibleEvidence, TooLarge
 from .formats.files import LossWarning, export_losses, import_network, load, save
 from .inference.beliefs import Beliefs
@@ -123,6 +123,7 @@ __all__ = [
     "export_losses",
     "fit",
     "fit_sequences",
+    "forget_counts",
     "import_network",
     "impute",
     "information_gain",

@@ -27,6 +27,8 @@ def test_fit_accept_and_fit_again(tmp_path):
     assert run("accept", learned, "-o", accepted)[0] == 0
     assert (six(learned), six(accepted)) == pytest.approx((1 / 3, 7 / 18))
     assert run("accept", accepted, "-o", learned)[0] == 1
+    assert run("forget", learned, "-o", accepted)[0] == 0
+    assert bl.load(accepted)["Red"].table[5] == pytest.approx(1 / 6)
 
 
 def test_fit_with_nothing_to_learn_points_to_the_option(tmp_path):

@@ -1,5 +1,6 @@
 """Subcommands that learn tables and work on cases in bulk."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -16,6 +17,7 @@ from bayesloom_app.cli.plumbing import NetworkFile, Output, command, progress
 if TYPE_CHECKING:
     import polars
 
+    from bayesloom.model.network import Network
     from bayesloom.report.result import Result
 
 _DATA_OUT = typer.Option("--output", "-o", metavar="OUT", help="The .csv, .tsv, .xlsx or .parquet to write.")
@@ -46,6 +48,9 @@ class LearningOptions:
     @property
     def given(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None}
+
+
+OnlyNodes = Annotated[str | None, typer.Option("--nodes", metavar="A,B", help="Only these nodes.")]
 
 
 @command("fit")
@@ -88,20 +93,24 @@ def robustness(
     output.deliver(robustness(network, reading.cases(network, data), progress=progress, **learning.given))
 
 
-@command("accept")
-def accept(
-    file: NetworkFile,
-    out: Annotated[Path, NETWORK_OUT],
-    nodes: Annotated[str | None, typer.Option("--nodes", metavar="A,B", help="Only these nodes.")] = None,
-) -> None:
-    """Accept the learned tables as the prior, ready for the next batch of cases."""
-    from bayesloom.editing.experience import accept_as_prior
+@command("forget")
+def forget(file: NetworkFile, out: Annotated[Path, NETWORK_OUT], nodes: OnlyNodes = None) -> None:
+    """Drop the learned counts, so that the priors are in use again."""
+    _recount(bl.forget_counts, "forget", file, out, nodes)
 
+
+@command("accept")
+def accept(file: NetworkFile, out: Annotated[Path, NETWORK_OUT], nodes: OnlyNodes = None) -> None:
+    """Accept the learned tables as the prior, ready for the next batch of cases."""
+    _recount(bl.accept_as_prior, "accept", file, out, nodes)
+
+
+def _recount(change: "Callable[..., Network]", verb: str, file: Path, out: Path, nodes: str | None) -> None:
     network = bl.load(file)
-    accepted = accept_as_prior(network, nodes_named(network, nodes))
-    if accepted is network:
-        raise BayesloomError("There are no learned counts to accept. Only a .bloom file keeps them apart.")
-    bl.save(accepted, out)
+    changed = change(network, nodes_named(network, nodes))
+    if changed is network:
+        raise BayesloomError(f"There are no learned counts to {verb}. Only a .bloom file keeps them apart.")
+    bl.save(changed, out)
 
 
 @command("adapt")

@@ -1,9 +1,7 @@
 """How sure is this belief?
 
-A row that is worth n cases (its experience, and what it has learned) is a Dirichlet distribution with
-parameters n·p. Whole sets of tables are drawn, the beliefs are worked out exactly for each, and the interval
-is the central range of those beliefs. A row worth no cases could be any distribution, each as likely as the
-next. Frozen rows, and nodes without experience, are taken as known.
+Whole sets of tables are drawn (see `doubt`), the beliefs are worked out exactly for each, and the interval
+is the central range of those beliefs.
 """
 
 import os
@@ -15,10 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from bayesloom.analysis.context import Model, chosen_names, engine_for, findings_block
+from bayesloom.analysis.context import Model, chosen_names, engine_for, findings_block, network_of
+from bayesloom.analysis.doubt import Doubt, sources
 from bayesloom.analysis.inquiry import Weighted, circuit_for, context_json, require_exact, require_in_range
 from bayesloom.arguments import check_between, seeded
-from bayesloom.editing.experience import is_learnable, open_rows
+from bayesloom.editing.experience import is_learnable
 from bayesloom.errors import BayesloomError, TooLarge
 from bayesloom.inference.beliefs import Beliefs
 from bayesloom.inference.derivatives import Circuit
@@ -26,7 +25,6 @@ from bayesloom.inference.engine import Engine
 from bayesloom.inference.factors import Evidence, Solution, log2
 from bayesloom.inference.targets import Target, fit
 from bayesloom.model.findings import Distribution, GivenFindings, Mean, is_settled
-from bayesloom.model.network import Network
 from bayesloom.model.values import Floats
 from bayesloom.progress import Progress, quiet
 from bayesloom.report.charts import BarChart, Bars
@@ -40,7 +38,6 @@ _WORK_TO_DRAW = 10  # a table entry, in visits to a clique entry
 _MOST_KEPT = 2**27
 _MOST_THREADS = 8
 _WORTH_A_THREAD, _MOST_AT_ONCE = 200_000, 200_000_000  # clique entries
-_FAINTEST = -70.0  # natural log; a drawn entry stays above this, so that the findings stay possible
 _CHARTED = 12
 
 
@@ -53,11 +50,12 @@ class CredibleIntervals(Result):
     level: float
     draws: int
     beliefs: Beliefs = field(repr=False)
+    known_tables: int = field(repr=False)
 
     def report(self) -> Report:
         network, level = self.beliefs.network, f"{self.level * 100:g}%"
         rows = [
-            (network[name].label, state, belief, low, high, high - low)
+            (network[name].label, state, belief, low, high, round(high - low, 14))
             for name in self.low
             for state, belief, low, high in zip(
                 network[name].states,
@@ -81,7 +79,7 @@ class CredibleIntervals(Result):
             labels=[f"{row[0]} = {row[1]}" for row in shown],
             series=[Bars("Belief", beliefs, low=lows, high=highs)],
         )
-        known = sum(not is_learnable(node) for node in network)
+        known = self.known_tables
         method = f"Estimated from {self.draws:,} sets of tables, drawn as their experience allows."
         if known:
             method += f" Taken as known, being frozen or without experience: {counted(known, 'table')}."
@@ -106,34 +104,6 @@ class CredibleIntervals(Result):
         }
         figures = {"exact": False, "level": self.level, "draws": self.draws, "intervals": intervals}
         return context_json(self.beliefs) | figures
-
-
-class _Doubt:
-    """The Dirichlet parameters of every entry that is not taken as known."""
-
-    def __init__(self, network: Network, circuit: Circuit) -> None:
-        self._known, amounts = circuit.tables, np.zeros(len(circuit.tables))
-        for span, node in zip(circuit.spans, network, strict=False):
-            if node.experience is not None and len(node.states) > 1:
-                worth = (node.experience + (0 if node.counts is None else node.counts.sum(axis=-1)))[
-                    ..., None
-                ]
-                amounts[span] = (
-                    np.where(worth > 0, worth * node.table, 1) * open_rows(node)[..., None]
-                ).ravel()
-        self._places = np.flatnonzero(amounts)
-        self._amounts = np.maximum(amounts[self._places], 1e-300)
-        rows = np.repeat(np.arange(len(circuit.row_lengths)), circuit.row_lengths)[self._places]
-        _, self._starts, self._row = np.unique(rows, return_index=True, return_inverse=True)
-
-    def drawn_tables(self, random: np.random.Generator) -> Floats:
-        # Gamma(a) is Gamma(a + 1)·U^(1/a), and on logarithms that holds for the smallest a.
-        logs = np.log(random.standard_gamma(self._amounts + 1))
-        logs -= random.standard_exponential(len(logs)) / self._amounts
-        weights = np.exp(np.maximum(logs - np.maximum.reduceat(logs, self._starts)[self._row], _FAINTEST))
-        tables = self._known.copy()
-        tables[self._places] = weights / np.add.reduceat(weights, self._starts)[self._row]
-        return tables
 
 
 class _Solver:
@@ -175,7 +145,9 @@ def credible_intervals(
     check_between("The level of an interval", level, 1)
     engine = engine_for(network, findings, progress)
     model, names = engine.network, chosen_names(engine.network, nodes)
-    if not any(map(is_learnable, model)):
+    written = network_of(network)
+    tables = {id(table): table for table, _ in sources(written, model)}.values()
+    if not any(map(is_learnable, tables)):
         raise BayesloomError(
             "No table says how many cases it rests on, so there is nothing to doubt. Give some nodes "
             "experience, or learn their tables from data."
@@ -211,7 +183,7 @@ def credible_intervals(
             )
         return solution.beliefs
 
-    doubt, random = _Doubt(model, circuit), seeded(seed)
+    doubt, random = Doubt(written, model, circuit), seeded(seed)
     drawn, threads = np.empty((draws, engine.factors.starts[-1])), _threads(engine)
     with ThreadPoolExecutor(threads) as pool:
         for first in range(0, draws, threads):
@@ -219,6 +191,7 @@ def credible_intervals(
             batch = (doubt.drawn_tables(random) for _ in range(min(threads, draws - first)))
             drawn[first : first + threads] = list((pool.map if threads > 1 else map)(beliefs_with, batch))
     low, high = np.quantile(drawn, [(1 - level) / 2, (1 + level) / 2], axis=0).clip(0, 1)
+    low[beliefs.flat == 0], high[beliefs.flat == 1] = 0, 1  # an unseen state may be impossible after all
     spans = {n: engine.factors.span(model.index(n)) for n in names if not is_settled(beliefs.findings.get(n))}
     return CredibleIntervals(
         {name: low[span] for name, span in spans.items()},
@@ -226,6 +199,7 @@ def credible_intervals(
         level,
         draws,
         beliefs,
+        sum(not is_learnable(table) for table in tables),
     )
 
 

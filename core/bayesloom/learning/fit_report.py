@@ -92,8 +92,9 @@ def flag_sentences(fit: Fit) -> list[str]:
         sentences.append(f"No data, so the prior is kept: {counted(count, 'row')} of {listing(rows, 4)}.")
     if zeros := fit.zeros:
         count = sum(int(entries.sum()) for entries in zeros.values())
+        what = "probability" if count == 1 else "probabilities"
         sentences.append(
-            f"Came out 0: {count:,} {'entry' if count == 1 else 'entries'} of {listing(zeros, 4)}. "
+            f"{count:,} {what} came out 0, in {listing(zeros, 4)}. "
             "Unless smoothed, what the data happen to lack counts as impossible."
         )
     return sentences

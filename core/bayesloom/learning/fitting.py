@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 import numpy as np
 
 from bayesloom.data.cases import Cases
-from bayesloom.data.matching import cases_for
+from bayesloom.data.matching import GivenMapping, cases_for
 from bayesloom.data.reading import DataSource
 from bayesloom.editing.experience import create_experience, is_learnable, open_rows
 from bayesloom.editing.rebuild import with_nodes
@@ -34,6 +34,7 @@ def fit(
     restarts: int | None = None,
     seed: int = 0,
     experience: float | None = None,
+    mapping: GivenMapping = None,
     progress: Progress = quiet,
     executor: Executor | None = None,
     watch: Watch | None = None,
@@ -44,11 +45,19 @@ def fit(
     are tried after the prior, and the best is kept. Left as None, there are some only where the prior cannot
     tell two states of a hidden node apart. The new counts take the place of any that were learned earlier.
     """
-    network, cases, estimation = prepared(network, data, experience, progress)
+    remarks = unused_experience(network, experience)
+    network, cases, estimation = prepared(network, data, experience, progress, mapping)
     twins = indistinct_hidden(estimation)
     starts = Starts(restarts_for(twins, restarts), max_iterations, tolerance, seed)
     climbs = starts.climbs(estimation, _randomised(estimation), progress, executor, watch)
-    return best_fit(network, estimation, climbs, starts, twins, cases.notices)
+    return best_fit(network, estimation, climbs, starts, twins, [*cases.notices, *remarks])
+
+
+def unused_experience(network: Network, experience: float | None) -> list[str]:
+    """A remark, if the count that was given finds no node without an experience table."""
+    if not experience or create_experience(network, count=experience) is not network:
+        return []
+    return [Caution(f"The experience of {experience:,g} was not used: every node has its own already.")]
 
 
 def restarts_for(twins: Sequence[str], asked: int | None) -> int:
@@ -106,7 +115,11 @@ def best_fit(
 
 
 def prepared(
-    network: Network, data: DataSource | Cases, experience: float | None, progress: Progress
+    network: Network,
+    data: DataSource | Cases,
+    experience: float | None,
+    progress: Progress,
+    mapping: GivenMapping = None,
 ) -> tuple[Network, Cases, Estimation]:
     """What any run of EM starts from, or a refusal if it would learn nothing."""
     check_network(network)
@@ -118,7 +131,7 @@ def prepared(
             "Say how many cases the present tables are worth with --experience N (experience=N in Python); "
             "0 lets the data alone decide."
         )
-    cases = cases_for(network, data, progress=progress)
+    cases = cases_for(network, data, mapping, progress=progress)
     estimation = Estimation(network, cases, progress)
     if not estimation.model.nodes and any(len(network[name].states) > 1 for name in estimation.observed):
         waiting = listing(node.name for node in network if is_learnable(node))

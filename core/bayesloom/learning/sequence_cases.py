@@ -35,12 +35,8 @@ def sequence_cases(
     if not len(data):
         raise InvalidData("The data have no rows, so there is nothing to learn from.")
     nodes = {name.casefold() for name in network.names}
-    stepped = [
-        at for name, at in map(split_step, data.columns) if at is not None and name.casefold() in nodes
-    ]
-    if stepped and sequence is None and step is None:
-        unrolled = Network(unrolled_nodes(network, max(stepped) + 1, at_step, progress))
-        return {max(stepped) + 1: cases_for(unrolled, data, mapping, progress=progress)}
+    if (length := wide_length(network, data)) and sequence is None and step is None:
+        return {length: cases_for(over_steps(network, length, progress), data, mapping, progress=progress)}
     sequence, step = (_column(data, nodes, *pair) for pair in ((sequence, "sequence"), (step, "step")))
     cases = cases_for(
         network,
@@ -58,6 +54,18 @@ def sequence_cases(
     if (cells := int(lengths.sum()) * len(cases.variables)) > MAX_CELLS:
         raise TooLarge(f"With their gaps the sequences have {cells:,} cells, and the limit is {MAX_CELLS:,}.")
     return dict(_by_length(network, cases, owners, steps, lengths))
+
+
+def wide_length(network: Network, data: Data) -> int:
+    """How many steps the columns such as `Rain[3]` cover. 0 if there are none."""
+    nodes = {name.casefold() for name in network.names}
+    steps = (at for name, at in map(split_step, data.columns) if at is not None and name.casefold() in nodes)
+    return max(steps, default=-1) + 1
+
+
+def over_steps(network: Network, length: int, progress: Progress) -> Network:
+    """The nodes that the columns of a wide table match."""
+    return Network(unrolled_nodes(network, length, at_step, progress))
 
 
 def _column(data: Data, nodes: set[str], given: str | None, usual: str) -> str | None:

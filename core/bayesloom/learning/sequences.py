@@ -19,7 +19,13 @@ from bayesloom.errors import BayesloomError
 from bayesloom.learning.dirichlet import Dirichlet
 from bayesloom.learning.em import Estimation, Watch
 from bayesloom.learning.fit_result import Fit
-from bayesloom.learning.fitting import NothingToLearn, best_fit, indistinct_hidden, restarts_for
+from bayesloom.learning.fitting import (
+    NothingToLearn,
+    best_fit,
+    indistinct_hidden,
+    restarts_for,
+    unused_experience,
+)
 from bayesloom.learning.sequence_cases import sequence_cases
 from bayesloom.learning.starts import MAX_ITERATIONS, TOLERANCE, Starts
 from bayesloom.model.network import Network
@@ -147,6 +153,7 @@ def fit_sequences(
         raise BayesloomError(
             f"A table starts at step {last:,}, past the horizon. Lengthen the horizon first."
         )
+    unused = unused_experience(network, experience)
     if experience is not None:
         network = create_experience(network, count=experience)
     by_length = sequence_cases(network, as_data(data, progress), sequence, step, mapping, progress)
@@ -155,5 +162,5 @@ def fit_sequences(
     twins = [name for name in alike if name not in estimation.observed]
     starts = Starts(restarts_for(twins, restarts), max_iterations, tolerance, seed)
     climbs = starts.climbs(estimation, list(estimation.model.nodes), progress, executor, watch)
-    remarks = [*next(iter(by_length.values())).notices, "Each case is a whole sequence."]
+    remarks = [*next(iter(by_length.values())).notices, "Each case is a whole sequence.", *unused]
     return best_fit(network, estimation, climbs, starts, twins, remarks)

@@ -55,7 +55,7 @@ def test_nothing_is_learned_until_experience_is_created_and_zeros_can_be_smoothe
     clinic.press("Create Experience Tables", wizard)
     forward(clinic, wizard, "Result")
     page = wizard.page
-    assert "No data, so the prior is kept" in page.flagged.text() and "Came out 0" in page.flagged.text()
+    assert "No data, so the prior is kept" in page.flagged.text() and "came out 0" in page.flagged.text()
     page.nodes.selectRow(clinic.network.index("lung"))
     assert list(page.table.content.headings.values()) == ["Smoker = yes", "Smoker = no"]
     assert shown_rows(wizard)[-1][-1] == "no data: prior kept"

@@ -28,7 +28,7 @@ from bayesloom.learning.structure.orders import order_search
 from bayesloom.learning.structure.result import Learned
 from bayesloom.learning.structure.scores import MAX_FAMILY_ENTRIES, Graph, Scorer, TableScorer, fits, without
 from bayesloom.learning.structure.settings import Method, Options, Search, Settings
-from bayesloom.learning.structure.trees import TreeScorer
+from bayesloom.learning.structure.trees import TreeScorer, tree_experience
 from bayesloom.model.blanket import blanket_of
 from bayesloom.model.network import Network
 from bayesloom.model.node import Node
@@ -224,8 +224,13 @@ def _with_trees(scorer: TreeScorer, search: Search) -> Network:
         required = search.constraints.required[:, child]
         graph.append(tuple(each for each in parents if required[each] or names[each] in trees[-1].tested))
     search.best = tuple(graph)
-    plain = _network(scorer.cases, search.best)
-    return plain.replace(nodes=[node.replace(table=tree) for node, tree in zip(plain, trees, strict=True)])
+    plain = _network(scorer.cases, search.best, counted=True)
+    nodes = []
+    for node, tree in zip(plain, trees, strict=True):
+        assert node.counts is not None
+        worth = tree_experience(tree, node.parent_variables, node.counts, smoothing)
+        nodes.append(node.replace(table=tree, experience=worth, counts=None))
+    return plain.replace(nodes=nodes)
 
 
 def _around_target(cases: Cases, search: Search) -> Graph:

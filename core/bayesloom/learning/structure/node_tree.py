@@ -1,6 +1,7 @@
 """A pruned tree as the table of one node of a given network."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +14,7 @@ from bayesloom.data.reading import DataSource
 from bayesloom.editing.rebuild import with_nodes
 from bayesloom.errors import BayesloomError, listing
 from bayesloom.learning.structure.settings import check_smoothing
-from bayesloom.learning.structure.trees import pruned_tree
+from bayesloom.learning.structure.trees import pruned_tree, tree_experience
 from bayesloom.model.definitions.branches import Context, Leaf
 from bayesloom.model.definitions.tree import Tree
 from bayesloom.model.network import Network
@@ -31,12 +32,12 @@ def _leaves(tree: Tree) -> list[tuple[Context, tuple[float, ...]]]:
     return [(context, part.probabilities) for _, context, part in tree.places() if isinstance(part, Leaf)]
 
 
-def leaf_table(tree: Tree, variable: Variable) -> Table:
+def leaf_table(tree: Tree, variable: Variable, label_of: Callable[[str], str] = str) -> Table:
     """A row for each leaf: the tests that lead there, and its distribution."""
-    rows: list[tuple[Cell, ...]] = [
-        (", ".join(f"{name} = {' or '.join(states)}" for name, states in context.items()) or "always", *row)
-        for context, row in _leaves(tree)
-    ]
+    rows: list[tuple[Cell, ...]] = []
+    for context, row in _leaves(tree):
+        tests = (f"{label_of(name)} = {' or '.join(states)}" for name, states in context.items())
+        rows.append((", ".join(tests) or "always", *row))
     return Table(
         (Column("Where"), *(Column(f"P({state})", "probability") for state in variable.states)), rows
     )
@@ -65,7 +66,7 @@ class LearnedTree(Result):
 
     def report(self) -> Report:
         node = self.network[self.node]
-        table = leaf_table(self.tree, node.variable)
+        table = leaf_table(self.tree, node.variable, lambda name: self.network[name].label)
         facts = (
             Fact("Leaves", len(table.rows), "count"),
             Fact("Rows of the full table", float(math.prod(map(len, node.parent_variables))), "count"),
@@ -110,7 +111,12 @@ def learn_tree(
         notices.append(
             "The tree comes from the data alone, and replaces the prior, its experience and any frozen rows."
         )
-    new = old.replace(table=tree, counts=None, frozen=None, experience=None if old.experience is None else 0)
+    worth = None
+    if old.experience is not None:
+        counts = np.zeros(old.table.shape)
+        np.add.at(counts, tuple(cells.T), weights)
+        worth = tree_experience(tree, old.parent_variables, counts, smoothing)
+    new = old.replace(table=tree, counts=None, frozen=None, experience=worth)
     return LearnedTree(with_nodes(network, [new]), node, tree, length, tuple(notices))
 
 

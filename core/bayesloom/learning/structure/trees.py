@@ -60,6 +60,25 @@ def pruned_tree(
     return Tree(subtree(0, np.arange(len(cells)))), length
 
 
+def tree_experience(tree: Tree, parents: Sequence[Variable], counts: Floats, smoothing: float) -> Floats:
+    """What each row of a grown tree is worth. `counts` is shaped like the full table.
+
+    A leaf's cases go half to the rows that they fell in, and half evenly to all that share its estimate.
+    """
+    seen = counts.sum(axis=-1, keepdims=True)
+    worth: Floats = np.empty_like(seen)
+    for _, context, part in tree.places():
+        if isinstance(part, Leaf):
+            states = (
+                [axis.positions[each] for each in context.get(axis.name, axis.states)] for axis in parents
+            )
+            rows = np.ix_(*states, [0])
+            worth[rows] = (seen[rows] + seen[rows].mean()) / 2 + smoothing * counts.shape[-1] / seen[
+                rows
+            ].size
+    return worth[..., 0]
+
+
 class TreeScorer(Scorer):
     """Scores each family by minus the description length of its pruned tree."""
 
