@@ -12,10 +12,11 @@ from bayesloom.data.table import Data
 from bayesloom.errors import BayesloomError
 from bayesloom.learning.fit_report import flag_sentences
 from bayesloom.learning.fit_result import Fit
+from bayesloom.learning.sequence_cases import over_steps, wide_length
 from bayesloom.model.network import Network
 from bayesloom.report.numbers import counted
 from bayesloom_app.reports.body import ReportBody
-from bayesloom_app.widgets.basics import column, label, row
+from bayesloom_app.widgets.basics import column, holder, label, row
 from bayesloom_app.wizards.choice import DataChoice
 from bayesloom_app.wizards.data_page import DataPage
 from bayesloom_app.wizards.frame import Page, Wizard
@@ -49,18 +50,28 @@ class SequencesPage(Page):
             captioned("The column that numbers the steps", self.choosers["step"]),
         )
         remark = "Each sequence starts at its earliest row. A step without a row counts as unobserved."
-        self.setLayout(column(row(*fields, None, spacing=16), label(remark, "quiet", wrap=True), None))
+        self.length = 0  # of a wide table's sequences
+        self.unrolled: Network | None = None  # over that many steps
+        self._long = holder(column(row(*fields, None, spacing=16), label(remark, "quiet", wrap=True)))
+        self._wide = label(wrap=True)
+        self.setLayout(column(self._long, self._wide, None))
 
     def enter(self) -> None:
         data = self._choice.data
         assert data is not None
         if data.columns == self._offered:
             return
-        self._offered = data.columns
+        self._offered, self.length = data.columns, wide_length(self.workspace.network, data)
+        self.hint = "Each row is a whole sequence." if self.length else SequencesPage.hint
+        self._wide.setText(
+            f"The titles of the columns number {counted(self.length, 'step')}, so there is nothing to choose."
+        )
+        self._wide.setVisible(bool(self.length))
+        self._long.setVisible(not self.length)
         nodes = {name.casefold() for name in self.workspace.network.names}
         for role, chooser in self.choosers.items():
             # Learning takes a column of the usual name unless it is given another, so "None" would be untrue.
-            usual = self.columns[role] = None if role in nodes else data.find(role)
+            usual = self.columns[role] = None if role in nodes or self.length else data.find(role)
             chooser.offer(
                 [*[(_WITHOUT[role], None)] * (usual is None), *((name, name) for name in data.columns)]
             )
@@ -70,9 +81,32 @@ class SequencesPage(Page):
         same = self.columns["step"] is not None and self.columns["step"] == self.columns["sequence"]
         return "Choose two different columns." if same else None
 
+    def leave(self, proceed: Callable[[], None]) -> None:
+        def take(unrolled: Network | None) -> None:
+            self.unrolled = unrolled
+            proceed()
+
+        if self.length:
+            self.run("Unrolling", partial(over_steps, self.workspace.network, self.length), take)
+        else:
+            take(None)
+
     def _choose(self, role: str, name: str | None) -> None:
         self.columns[role] = name
         self.changed.emit()
+
+
+class MatchSequencesPage(MatchPage):
+    def __init__(self, choice: DataChoice, sequences: SequencesPage) -> None:
+        super().__init__(choice)
+        self._sequences = sequences
+
+    def network(self) -> Network:
+        return self._sequences.unrolled or super().network()
+
+    def other_use(self, name: str) -> str | None:
+        roles = {column: f"The {role}" for role, column in self._sequences.columns.items()}
+        return roles.get(name) or super().other_use(name)
 
 
 def _fit_sequences(network: Network, data: Data, **options: Any) -> Fit:
@@ -130,7 +164,7 @@ class LearnedPage(Page):
 def sequence_wizard(parent: QWidget, workspace: Workspace, path: Path | None) -> Wizard:
     choice = DataChoice()
     learning, sequences = Learning(choice, lambda: workspace.network), SequencesPage(choice)
-    pages = DataPage(choice, path), sequences, MatchPage(choice), PriorPage(learning)
+    pages = DataPage(choice, path), sequences, MatchSequencesPage(choice, sequences), PriorPage(learning)
     last = LearnSequencesPage(learning, sequences), LearnedPage(learning)
     wizard = Wizard(parent, workspace, "Learn from Sequences", (*pages, *last))
     workspace.document.replaced.connect(wizard.close)

@@ -96,6 +96,15 @@ class MatchPage(Page):
         panes.setStretch(1, 4)
         self.setLayout(column(panes, self.hidden))
 
+    def network(self) -> Network:
+        """The one whose nodes the columns match."""
+        return self.workspace.network
+
+    def other_use(self, name: str) -> str | None:
+        """What a column without a node is for."""
+        assert self._data is not None
+        return "Case weight" if name == self._data.weight else None
+
     def enter(self) -> None:
         data = self.choice.data
         assert data is not None
@@ -117,10 +126,10 @@ class MatchPage(Page):
 
     def follow_network(self) -> None:
         """Match again if the network's nodes are no longer those that were matched."""
-        network, survey = self.workspace.network, self._survey
-        if self.wizard.page is self and not (
-            self._current and survey and survey.match.network.nodes is network.nodes
-        ):
+        if self.wizard.page is not self:
+            return
+        network, survey = self.network(), self._survey
+        if not (self._current and survey and survey.match.network.nodes is network.nodes):
             self._set(_still_valid(self._mapping, network, self._nodes))
 
     def blocked(self) -> str | None:
@@ -151,9 +160,7 @@ class MatchPage(Page):
     def _set(self, mapping: DataMapping) -> None:
         assert self._data is not None
         self._mapping, self._cases, self._current = mapping, None, False
-        self.run(
-            "Matching", partial(_survey, self.workspace.network, self._data, mapping, self._zone), self._show
-        )
+        self.run("Matching", partial(_survey, self.network(), self._data, mapping, self._zone), self._show)
 
     @property
     def _column(self) -> str:
@@ -219,8 +226,8 @@ class MatchPage(Page):
         assert self._data is not None
         title = Cell(name if name in self._data.columns else f"    {name}")
         if name not in self._nodes:
-            weighs = name == self._data.weight
-            return [title, Cell("Case weight") if weighs else Cell("Not used", "quiet"), Cell("")]
+            use = self.other_use(name)
+            return [title, Cell(use) if use else Cell("Not used", "quiet"), Cell("")]
         missing, unmatched = survey.cells[name]
         status = Cell(f"All match, {missing:,} missing" if missing else "All match", "good")
         if unmatched:

@@ -72,7 +72,10 @@ class PriorPage(Page):
     def enter(self) -> None:
         cases = self._learning.cases
         highest = cases.codes.max(axis=1, initial=MISSING)
-        self._observed = {name for name, code in zip(cases.names, highest, strict=True) if code > MISSING}
+        owner = self._learning.source().owner
+        self._observed = {
+            owner(name) for name, code in zip(cases.names, highest, strict=True) if code > MISSING
+        }
         self._follow_source()
         self._show()
         self.nodes.setFocus()

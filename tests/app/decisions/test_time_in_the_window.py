@@ -190,6 +190,22 @@ def test_tables_are_learned_from_sequences(pump, tmp_path, choose):
     assert pump.network["Noise"].table == pytest.approx(np.array([[2 / 3, 1 / 3], [0, 1]]))
 
 
+def test_tables_are_learned_from_a_row_per_sequence(pump, tmp_path):
+    path = tmp_path / "pumps.csv"
+    path.write_text("Noise[0],Noise[1],Noise[2]\nlow,high,\nlow,low,low\nhigh,high,\n")
+    first = bl.Node("Noise", ["low", "high"])
+    pump.show(bl.Network([bl.Node("Noise", ["low", "high"], ["Noise[t-1]"], first={1: first})], horizon=4))
+    pump.run("learn from sequences")
+    pump.activate(wizard := pump.window.findChild(Wizard))
+    wizard.page.open(path)
+    pump.settle()
+    for text in ("Next", "Next", "Next", "Create Experience Tables", "Next", "Next", "Finish"):
+        pump.press(text, wizard)
+        pump.settle()
+    assert pump.network["Noise[0]"].table == pytest.approx([2 / 3, 1 / 3])
+    assert pump.network["Noise"].table == pytest.approx(np.array([[2 / 3, 1 / 3], [0, 1]]), abs=0.01)
+
+
 def test_no_stray_tab_bar_lies_over_the_panels(pump, open_table):
     panels = pump.window.panels
     pump.run("reset panels")
