@@ -10,7 +10,7 @@ from bayesloom.report.numbers import counted, number_text
 from bayesloom_app.widgets.basics import button, column, label, row
 from bayesloom_app.widgets.fields import amount_field, whole_field
 from bayesloom_app.widgets.file_dialogs import ask_to_save
-from bayesloom_app.workspace import Notice, Workspace
+from bayesloom_app.workspace import Workspace
 
 
 def adapt_to_findings(workspace: Workspace, fading: float = 1.0) -> None:
@@ -24,7 +24,7 @@ def adapt_to_findings(workspace: Workspace, fading: float = 1.0) -> None:
     def tell(before: Network) -> None:
         changed = sum(old is not new for old, new in zip(before, workspace.network, strict=True))
         text = f"The findings were learned as one more case, in {counted(changed, 'table')}."
-        workspace.tell(Notice(text, actions=[("Undo", workspace.document.undo)]))
+        workspace.tell_with_undo(text)
 
     workspace.edit_in_background("Adapt to Findings", change, tell)
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from bayesloom_app.commands.command import Command, anytime, needs_nodes
 from bayesloom_app.settings import recent_files
+from bayesloom_app.shell.exports import export_network, export_picture
 from bayesloom_app.widgets.picker import Choice, Picker
 from bayesloom_resources import EXAMPLES, Example
 
@@ -90,7 +91,7 @@ COMMANDS = (
         "export-network",
         "Network…",
         "File/Export",
-        lambda w: w.files.export_network(),
+        export_network,
         "Write the network for another tool.",
         obstacle=needs_nodes,
     ),
@@ -98,7 +99,7 @@ COMMANDS = (
         "export-picture",
         "Picture…",
         "File/Export",
-        lambda w: w.files.export_picture(),
+        export_picture,
         "Write the canvas as PNG, SVG or PDF.",
         obstacle=needs_nodes,
     ),

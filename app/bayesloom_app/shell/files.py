@@ -1,4 +1,4 @@
-"""Opening, saving and exporting the window's document. Nothing unsaved goes without a question."""
+"""Opening and saving the window's document. Nothing unsaved goes without a question."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -10,12 +10,10 @@ from weakref import WeakSet
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
-from bayesloom.disk import write_atomically
 from bayesloom.drawing.arrange import placed, spread
 from bayesloom.errors import BayesloomError
 from bayesloom.model.network import Network
 from bayesloom.progress import Progress
-from bayesloom_app.canvas.export import for_export, picture_bytes
 from bayesloom_app.jobs import Job
 from bayesloom_app.settings import remember_file
 from bayesloom_app.shell.recovery import Autosave, Slot, orphaned_slots
@@ -88,39 +86,12 @@ class Files:
         elif path:
             self._write(path, then, over_changes=True)  # the dialog has asked
 
-    def export_network(self) -> None:
-        from bayesloom.formats.files import FORMATS, export_losses, write_network
-
-        network = self._document.network
-        others = {each.suffix: each.title for each in FORMATS if each.suffix != OWN_SUFFIX}
-        path = ask_to_save(
-            self._window, "Export the Network", self._document.title.removesuffix(OWN_SUFFIX), others
+    def export(self, path: Path, work: Callable[[Progress], None]) -> None:
+        """Write some other file. Closing waits for it."""
+        tell = self._workspace.tell
+        self._writing.add(
+            self._workspace.disk.start(f"Exporting {path.name}", work, lambda _: tell(f"Exported to {path}."))
         )
-        if path is None:
-            return
-
-        def write() -> None:
-            self._workspace.withdrawn.emit("message")
-            self._export(path, lambda _: write_network(network, path))
-
-        def confirm(losses: list[str]) -> None:
-            if losses:
-                text = f"{path.name} will not keep: {'; '.join(losses)}."
-                self._workspace.tell(Notice(text, actions=[("Export Anyway", write)]))
-            else:
-                write()
-
-        self._workspace.disk.start("Checking the export", lambda _: export_losses(network, path), confirm)
-
-    def export_picture(self) -> None:
-        from bayesloom.report.lent import PICTURE_FORMATS, picture_suffix
-
-        stem = self._document.title.removesuffix(OWN_SUFFIX)
-        if path := ask_to_save(self._window, "Export a Picture", stem, PICTURE_FORMATS):
-            painting = for_export(self._window.canvas.painting())
-            self._export(
-                path, lambda _: write_atomically(path, picture_bytes(painting, stem, picture_suffix(path)))
-            )
 
     def when_safe(self, then: Callable[[], object]) -> None:
         """Go on once the document is saved, or its changes are given up."""
@@ -265,9 +236,3 @@ class Files:
         window = type(self._window)()
         window.show()
         window.files.open(path)
-
-    def _export(self, path: Path, work: Callable[[Progress], None]) -> None:
-        tell = self._workspace.tell
-        self._writing.add(
-            self._workspace.disk.start(f"Exporting {path.name}", work, lambda _: tell(f"Exported to {path}."))
-        )

@@ -32,6 +32,7 @@ class StatusBar(QStatusBar):
             figure.setFont(font(12))
             figure.setContentsMargins(8, 0, 10, 0)
             self.addPermanentWidget(figure)
+        self.target.setMinimumWidth(1)  # a long name must not widen the window
         self.utility.setToolTip("What the diagram is worth, if every open decision is made in the best way")
         self.utility.hide()
         self.probability.setToolTip("The probability of all the findings together")

@@ -49,7 +49,7 @@ class EmWizard(Wizard):
             return
         workspace.document.apply("Learn Tables", before.replace(nodes=learned.nodes))
         text = f"Learned {counted(len(fit.counts), 'table')} from {counted(fit.cases, 'case')}."
-        workspace.tell(Notice(text, actions=[("Undo", workspace.document.undo)]))
+        workspace.tell_with_undo(text)
 
     def _give_up(self) -> None:
         self._settled = True

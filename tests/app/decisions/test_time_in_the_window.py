@@ -167,17 +167,22 @@ def test_the_report_follows_every_step(pump):
     assert pump.report().result["Wear"][0] == pytest.approx(filtered(pump.network, ["high"]))
 
 
-def test_tables_are_learned_from_sequences(pump, tmp_path, choose):
-    rows = [("a", 2, "high"), ("a", 1, "low"), ("b", 1, "low"), ("b", 2, "low"), ("b", 3, "low")]
-    rows += [("c", 1, "high"), ("c", 2, "high")]
-    path = tmp_path / "pumps.csv"
-    path.write_text("pump,month,Noise\n" + "".join(f"{p},{m},{v}\n" for p, m, v in rows))
+def learning_noise(pump, path):
     first = bl.Node("Noise", ["low", "high"])
     pump.show(bl.Network([bl.Node("Noise", ["low", "high"], ["Noise[t-1]"], first={1: first})], horizon=4))
     pump.run("learn from sequences")
     pump.activate(wizard := pump.window.findChild(Wizard))
     wizard.page.open(path)
     pump.settle()
+    return wizard
+
+
+def test_tables_are_learned_from_sequences(pump, tmp_path, choose):
+    rows = [("a", 2, "high"), ("a", 1, "low"), ("b", 1, "low"), ("b", 2, "low"), ("b", 3, "low")]
+    rows += [("c", 1, "high"), ("c", 2, "high")]
+    path = tmp_path / "pumps.csv"
+    path.write_text("pump,month,Noise\n" + "".join(f"{p},{m},{v}\n" for p, m, v in rows))
+    wizard = learning_noise(pump, path)
     pump.press("Next", wizard)
     pump.settle()
     choose(wizard.page.choosers["sequence"], "pump")
@@ -193,12 +198,7 @@ def test_tables_are_learned_from_sequences(pump, tmp_path, choose):
 def test_tables_are_learned_from_a_row_per_sequence(pump, tmp_path):
     path = tmp_path / "pumps.csv"
     path.write_text("Noise[0],Noise[1],Noise[2]\nlow,high,\nlow,low,low\nhigh,high,\n")
-    first = bl.Node("Noise", ["low", "high"])
-    pump.show(bl.Network([bl.Node("Noise", ["low", "high"], ["Noise[t-1]"], first={1: first})], horizon=4))
-    pump.run("learn from sequences")
-    pump.activate(wizard := pump.window.findChild(Wizard))
-    wizard.page.open(path)
-    pump.settle()
+    wizard = learning_noise(pump, path)
     for text in ("Next", "Next", "Next", "Create Experience Tables", "Next", "Next", "Finish"):
         pump.press(text, wizard)
         pump.settle()
