@@ -4,6 +4,7 @@ import os
 import shutil
 import uuid
 from pathlib import Path
+from typing import ClassVar, NamedTuple
 
 from bayesloom.errors import FileError
 
@@ -29,13 +30,31 @@ def read_bytes(path: Path) -> bytes:
         raise FileError(f"It cannot be read: {error.strerror}.", str(path)) from None
 
 
-def decode_text(content: bytes) -> str:
-    """Text with plain line ends, from UTF-8, marked UTF-16, or the code page of older Windows tools."""
+class Decoded(NamedTuple):
+    """Text with plain line ends. `assumed` says that nothing in the file shows its `encoding`."""
+
+    text: str
+    encoding: str
+    assumed: bool = False
+
+
+def decode_text(content: bytes, xml: bool = False) -> Decoded:
+    """From marked UTF-16, or UTF-8, or else what XML declares or the code page of older Windows tools."""
     from bs4.dammit import UnicodeDammit
 
+    class Decoder(UnicodeDammit):
+        # What GeNIe and JavaBayes mean by their declarations.
+        CHARSET_ALIASES: ClassVar = {"iso-8859-1": "cp1252", "us-ascii": "cp1252"}  # type: ignore[misc]
+
     if not content:  # which UnicodeDammit would log as undecodable
-        return ""
-    text = UnicodeDammit(content, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+        return Decoded("", "utf-8")
+    # These come before a declaration, and the last two would take any bytes.
+    found = Decoder(content, user_encodings=["utf-8"] if xml else ["utf-8", "cp1252", "latin-1"])
+    used, declared = found.original_encoding or "", found.find_codec(found.detector.declared_encoding or "")
+    return Decoded(_plain(found.unicode_markup or ""), used, not used.startswith("utf") and used != declared)
+
+
+def _plain(text: str) -> str:
     if "\0" in text:
         raise FileError("It is not text, or it has NUL bytes. Save it as text in UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -112,7 +112,7 @@ def _read(
         raise FileError(f"It is no workbook, so it has no sheet {sheet!r}.")
     if suffix == ".parquet" or content.startswith(b"PAR1\x15"):
         return _read_parquet(content, progress)
-    text = decode_text(content)
+    text = decode_text(content).text
     del content
     if suffix == ".arff":
         return read_arff(text, progress)

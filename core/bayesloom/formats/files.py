@@ -42,6 +42,7 @@ class Format:
     write: Callable[[Network], str]
     losses: Callable[[Network], list[str]]
     other_suffixes: tuple[str, ...] = ()
+    xml: bool = False
 
     @property
     def suffixes(self) -> tuple[str, ...]:
@@ -65,11 +66,11 @@ FORMATS = (
         bloom_losses,
     ),
     Format("Bayesian Interchange Format", ".bif", read_bif, write_bif, BIF.losses),
-    Format("GeNIe XDSL", ".xdsl", read_xdsl, write_xdsl, XDSL.losses),
+    Format("GeNIe XDSL", ".xdsl", read_xdsl, write_xdsl, XDSL.losses, xml=True),
     Format("HUGIN NET", ".net", read_net, write_net, NET.losses),
     Format("HUGIN class", ".oobn", read_net, write_oobn, NET.losses),
     Format("Netica DNE", ".dne", read_dne, write_dne, DNE.losses, (".dnet",)),
-    Format("XMLBIF", ".xmlbif", read_xmlbif, write_xmlbif, XMLBIF.losses, (".xml", ".bifxml")),
+    Format("XMLBIF", ".xmlbif", read_xmlbif, write_xmlbif, XMLBIF.losses, (".xml", ".bifxml"), xml=True),
     Format("UAI", ".uai", read_uai, write_uai, UAI.losses),
     Format("Graphviz DOT", ".dot", None, write_dot, dot_losses, (".gv",)),
 )
@@ -97,10 +98,17 @@ def import_network(path: StrPath, progress: Progress = quiet) -> Imported:
     file = as_path(path)
     content = read_bytes(file)
     with _naming(path):
-        network, notices = format_of(file).imported(decode_text(content), progress)
+        form = format_of(file)
+        text, encoding, assumed = decode_text(content, xml=form.xml)
+        network, notices = form.imported(text, progress)
+    if form.xml and assumed:
+        notices.append(
+            f"The file is not UTF-8 and does not declare its encoding rightly, so it was read as {encoding}. "
+            "If letters look wrong, name the encoding in its first line."
+        )
     if evidence := next(filter(Path.is_file, _evidence_files(file)), None):
         with _naming(evidence):
-            network = with_evidence(network, decode_text(read_bytes(evidence)))
+            network = with_evidence(network, decode_text(read_bytes(evidence)).text)
     return Imported(network if network.name else network.replace(name=file.stem), notices)
 
 
