@@ -54,6 +54,16 @@ def decode_text(content: bytes, xml: bool = False) -> Decoded:
     return Decoded(_plain(found.unicode_markup or ""), used, not used.startswith("utf") and used != declared)
 
 
+def decode_as(content: bytes, encoding: str) -> Decoded:
+    try:
+        return Decoded(_plain(content.decode(encoding).removeprefix("\ufeff")), encoding)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise FileError(f"It is not text in {encoding}. Choose another encoding.", line=line) from None
+    except (LookupError, TypeError, ValueError):
+        raise FileError(f"There is no encoding {encoding!r}. Name it like windows-1251 or cp932.") from None
+
+
 def _plain(text: str) -> str:
     if "\0" in text:
         raise FileError("It is not text, or it has NUL bytes. Save it as text in UTF-8.")

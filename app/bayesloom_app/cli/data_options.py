@@ -40,6 +40,9 @@ class DataOptions:
         int | None, option("--header-row", "N", "The row of column names, or 0 for none.")
     ] = None
     decimal: Annotated[Text, option("--decimal", "MARK", "The decimal mark: point or comma.")] = None
+    encoding: Annotated[
+        Text, option("--encoding", "NAME", "The encoding of a text file, such as windows-1251 or cp932.")
+    ] = None
     missing: Annotated[
         Texts, option("--missing", "MARKER", "Another marker of a missing cell. Repeat it for more.")
     ] = None
@@ -98,6 +101,7 @@ class DataOptions:
             missing=[marker for marker in DEFAULT_MISSING if marker.casefold() not in values],
             weight=self.weight,
             day_first=self.day_first,
+            encoding=self.encoding,
             progress=progress,
         ).with_missing(self.missing or ())
         ignored = {

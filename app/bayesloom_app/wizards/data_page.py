@@ -36,6 +36,30 @@ from bayesloom_app.wizards.parts import (
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 200, 300
 _DECIMALS = {".": "point", ",": "comma"}
+_ENCODINGS = {
+    "UTF-8": "utf-8",
+    "UTF-16": "utf-16",
+    "Western (Windows-1252)": "cp1252",
+    "Arabic (Windows-1256)": "cp1256",
+    "Baltic (Windows-1257)": "cp1257",
+    "Central European (Windows-1250)": "cp1250",
+    "Central European (ISO-8859-2)": "iso8859-2",
+    "Chinese, simplified (GB18030)": "gb18030",
+    "Chinese, traditional (Big5)": "cp950",
+    "Cyrillic (Windows-1251)": "cp1251",
+    "Cyrillic (KOI8-R)": "koi8-r",
+    "Greek (Windows-1253)": "cp1253",
+    "Hebrew (Windows-1255)": "cp1255",
+    "Japanese (Shift-JIS)": "cp932",
+    "Japanese (EUC-JP)": "euc-jp",
+    "Korean (Windows-949)": "cp949",
+    "Thai (Windows-874)": "cp874",
+    "Turkish (Windows-1254)": "cp1254",
+    "Vietnamese (Windows-1258)": "cp1258",
+    "Western (DOS)": "cp850",
+    "Western (Mac)": "mac-roman",
+}
+_LISTED_AS = {"latin-1": "cp1252", "utf-16le": "utf-16", "utf-16be": "utf-16"}
 _NO_PARSING = {"missing", "day_first"}
 
 
@@ -89,6 +113,8 @@ class DataPage(Page):
         self._options: dict[str, Any] = {}
         self.setAcceptDrops(True)
         self.sheet = Choice("Sheet", partial(self._set, "sheet"))
+        self.encoding = Choice("Encoding", partial(self._set, "encoding"), _ENCODINGS.items())
+        self.encoding.view().setMinimumWidth(self.encoding.view().sizeHintForColumn(0) + 40)
         separators = [(name.capitalize(), mark) for mark, name in SEPARATORS.items()]
         self.separator = Choice("Separator", partial(self._set, "separator"), separators)
         decimals = [(name.capitalize(), mark) for mark, name in _DECIMALS.items()]
@@ -101,7 +127,15 @@ class DataPage(Page):
         self.missing.setAccessibleName("Missing markers")
         self.missing.setToolTip(tooltip("Separated by commas. A blank cell is always missing."))
         self.missing.editingFinished.connect(self._take_markers)
-        controls = self.sheet, self.separator, self.header_row, self.decimal, self.date_order, self.missing
+        controls = (
+            self.sheet,
+            self.encoding,
+            self.separator,
+            self.header_row,
+            self.decimal,
+            self.date_order,
+            self.missing,
+        )
         self._boxes = {control: captioned(control.accessibleName(), control) for control in controls}
         self.as_read, self.as_saved = CellTable("The data as read"), CellTable("The rows of the file")
         self.as_saved.doubleClicked.connect(lambda index: self.header_row.setValue(index.row() + 1))
@@ -147,6 +181,7 @@ class DataPage(Page):
         for control, box in self._boxes.items():
             box.setVisible(control not in (self.sheet, self.date_order))
         set_quietly(self.header_row, 1)
+        self.encoding.show_value(self._options.get("encoding"))
         self.separator.show_value(None)
         self.decimal.show_value(None)
         self.date_order.show_value(self._options.get("day_first"))
@@ -192,6 +227,7 @@ class DataPage(Page):
         self.summary.setText(f"{counted(len(data), 'row')}, {counted(len(data.columns), 'column')}")
         self.sheet.offer((name, name) for name in reading.sheets)
         self.sheet.show_value(reading.sheet)
+        self.encoding.show_value(_LISTED_AS.get(reading.encoding or "", reading.encoding))
         self.separator.show_value(reading.separator)
         self.decimal.show_value(reading.decimal)
         set_quietly(self.header_row, reading.header_row or 0)
@@ -200,9 +236,16 @@ class DataPage(Page):
                 ", ".join(f'"{marker}"' if "," in marker else marker for marker in data.missing)
             )
         gridded = reading.header_row is not None
-        shown = [len(reading.sheets) > 1, bool(reading.separator), gridded, gridded, preview.has_dates, True]
-        for box, visible in zip(self._boxes.values(), shown, strict=True):
-            box.setVisible(visible)
+        shown: dict[QWidget, bool] = {
+            self.sheet: len(reading.sheets) > 1,
+            self.encoding: bool(reading.encoding),
+            self.separator: bool(reading.separator),
+            self.header_row: gridded,
+            self.decimal: gridded,
+            self.date_order: preview.has_dates,
+        }
+        for control, visible in shown.items():
+            self._boxes[control].setVisible(visible)
         self.as_read.fill(
             data.columns[:_PREVIEW_COLUMNS], preview.as_read, data.rows[:_PREVIEW_ROWS].tolist()
         )

@@ -20,7 +20,7 @@ from bayesloom.data.grid import Grid, find_table, top_rows
 from bayesloom.data.numbers import Decimal, evident_decimal
 from bayesloom.data.table import DEFAULT_MISSING, Data, InvalidData, Reading
 from bayesloom.data.workbook import read_sheet
-from bayesloom.disk import as_path, decode_text, read_bytes
+from bayesloom.disk import as_path, decode_as, decode_text, read_bytes
 from bayesloom.errors import FileError, listing
 from bayesloom.progress import Progress, quiet
 
@@ -32,6 +32,10 @@ DataSource = Any
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 DATA_SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS, ".parquet", ".arff", ".cas", ".dat")
 
+_READ_AS_WESTERN = (
+    "The file is not UTF-8 or UTF-16, so it was read as Western text. If letters look wrong, give its "
+    "encoding: in the wizard, with --encoding on the command line, or with encoding in read_data."
+)
 _COMMENTS = {
     "netica": re.compile(r'("[^"\n]*")|//.*|/\*(?s:.*?)(?:\*/|\Z)'),
     "hugin": re.compile(r'("[^"\n]*")|(?<![^\s,])%.*'),
@@ -51,12 +55,14 @@ def read_data(
     missing: Iterable[str] | None = None,
     weight: str | None = None,
     day_first: bool | None = None,
+    encoding: str | None = None,
     progress: Progress = quiet,
 ) -> Data:
     """Read a table of cases. `data.reading` tells what was guessed, and `data.notices` what was skipped.
 
     `sheet` is a name or a number from 1. `header_row` counts from 1, and 0 says that there is none. `missing`
     replaces the default markers; a blank is always missing. `weight` names a column of case weights.
+    `encoding` is Python's name for that of a text file, such as "windows-1251".
     In place of a path, a frame can be given its weights, markers, decimal mark and date order.
     """
     if decimal not in (None, ".", ","):
@@ -66,13 +72,18 @@ def read_data(
     if isinstance(path, str | os.PathLike):
         try:
             data = _read(
-                as_path(path), None if sheet is None else str(sheet), separator, header_row, progress
+                as_path(path),
+                None if sheet is None else str(sheet),
+                separator,
+                header_row,
+                encoding,
+                progress,
             )
         except FileError as error:
             raise FileError(error.cause, str(path), error.line) from None
         data = _with_decimal(replace(data, reading=replace(data.reading, path=str(path))), decimal)
-    elif (sheet, separator, header_row) != (None, None, None):
-        raise InvalidData("Only a file has a sheet, a separator or a header row.")
+    elif (sheet, separator, header_row, encoding) != (None, None, None, None):
+        raise InvalidData("Only a file has a sheet, a separator, a header row or an encoding.")
     else:
         data = as_data(path, progress)
         data = _with_decimal(data, decimal) if decimal else data
@@ -97,7 +108,12 @@ def as_data(source: DataSource, progress: Progress = quiet) -> Data:
 
 
 def _read(
-    path: Path, sheet: str | None, separator: str | None, header_row: int | None, progress: Progress
+    path: Path,
+    sheet: str | None,
+    separator: str | None,
+    header_row: int | None,
+    encoding: str | None,
+    progress: Progress,
 ) -> Data:
     progress("Reading", None)
     content, suffix = read_bytes(path), path.suffix.lower()
@@ -112,8 +128,16 @@ def _read(
         raise FileError(f"It is no workbook, so it has no sheet {sheet!r}.")
     if suffix == ".parquet" or content.startswith(b"PAR1\x15"):
         return _read_parquet(content, progress)
-    text = decode_text(content).text
+    text, used, assumed = decode_text(content) if encoding is None else decode_as(content, encoding)
     del content
+    data = _read_text(text, suffix, separator, header_row, progress)
+    notices = (*[_READ_AS_WESTERN] * assumed, *data.notices)
+    return replace(data, reading=replace(data.reading, encoding=used), notices=notices)
+
+
+def _read_text(
+    text: str, suffix: str, separator: str | None, header_row: int | None, progress: Progress
+) -> Data:
     if suffix == ".arff":
         return read_arff(text, progress)
     form = (

@@ -39,6 +39,7 @@ class Reading:
     header_row: int | None = None
     decimal: Decimal = "."
     top: tuple[tuple[str, ...], ...] = ()
+    encoding: str | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)

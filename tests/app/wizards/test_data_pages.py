@@ -296,3 +296,15 @@ def test_the_next_wizard_reads_and_matches_a_file_as_the_last_did(user, tmp_path
     assert second.wizard.page.title == "Result" and second.choice.cases.names == ("Rain", "Wet")
     assert second.choice.cases.codes.tolist() == first.choice.cases.codes.tolist()
     assert second.choice.cases.weights.tolist() == [2, 1, 3]
+
+
+def test_the_encoding_is_chosen_on_the_page_and_on_the_command_line(user, tmp_path):
+    session = Session(user, tmp_path)
+    session.path.write_text("город,n\nМосква,1\nОмск,2\n", "cp1251")
+    user.answer_file_dialog(session.path)
+    session.press("Choose a file…")
+    page = session.data
+    assert "Western" in page.notices.text() and page.encoding.currentText().startswith("Western")
+    session.pick(page.encoding, "Cyrillic (Windows-1251)")
+    assert texts(page.as_read) == [["Москва", "1"], ["Омск", "2"]] and not page.notices.isVisible()
+    assert DataOptions(encoding="windows-1251").read(session.path).columns == ("город", "n")

@@ -248,3 +248,28 @@ def test_reading_can_be_cancelled(saved):
 
     with pytest.raises(Cancelled):
         read_data(saved(CLEAN), progress=stop)
+
+
+@pytest.mark.parametrize(("encoding", "word"), [("windows-1251", "Москва"), ("Shift-JIS", "東京")])
+def test_another_encoding_can_be_given_and_the_western_guess_is_told(saved, encoding, word):
+    path = saved(f"city,n\n{word},1\n{word},2\n".encode(encoding))
+    [notice] = read_data(path).notices
+    assert "Western" in notice and "--encoding" in notice
+    data = read_data(path, encoding=encoding)
+    assert (data.to_frame()["city"][0], data.notices, data.reading.encoding) == (word, (), encoding)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_unicode_needs_no_notice(saved, encoding):
+    path = saved(CLEAN.encode(encoding))
+    for data in (read_data(path), read_data(path, encoding=encoding.removesuffix("-sig"))):
+        assert (data.columns[0], data.to_frame().rows(), data.notices) == ("city", ROWS, ())
+
+
+@pytest.mark.parametrize(
+    ("encoding", "message"),
+    [("utf-8", "line 2: It is not text in utf-8"), ("klingon", "no encoding"), ("hex", "no encoding")],
+)
+def test_a_wrong_encoding_is_refused(saved, encoding, message):
+    with pytest.raises(FileError, match=message):
+        read_data(saved("a,b\nZürich,1\n".encode("cp1252")), encoding=encoding)
