@@ -112,7 +112,8 @@ class Stamps:
     """Texts read as dates or times. `doubtful` is the position of one whose day and month could swap."""
 
     def __init__(self, texts: pl.Series, day_first: bool | None) -> None:
-        if not looks_like_dates(texts).any():
+        self.from_numbers = not looks_like_dates(texts).any()
+        if self.from_numbers:
             texts = _from_numbers(texts)
         fields = texts.str.extract_groups(_STAMP).struct.unnest()
         first, second = (fields[name].cast(pl.Int32) for name in "ab")
@@ -141,6 +142,9 @@ class Stamps:
     @property
     def days(self) -> pl.Series:
         return self._frame["clock"].dt.epoch("d")
+
+    def day(self, position: int) -> str:
+        return f"{self._frame['clock'][position]:%Y-%m-%d}"
 
     def part(self, wanted: DatePart) -> pl.Series:
         """The state name for each text, or null where it has no such part."""

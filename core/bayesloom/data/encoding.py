@@ -64,7 +64,7 @@ def fit_encoding(
             own = date_parts(table, name, plan)
             parts += own
             wanted |= {part.name: ColumnPlan("date", parts=(part.part,)) for part in own}
-            notices += _zone_notices(table, name, plan)
+            notices += _number_notices(table, name) + _zone_notices(table, name, plan)
         elif plan.reason:
             notices.append(f"Column {name!r} is left out: {plan.reason}.")
     if clash := [part.name for part in parts if part.name in table.columns]:
@@ -152,6 +152,18 @@ def _encoded(variable: Variable, data: Data) -> tuple[Codes, list[str]]:
             f"{listing(column.texts.filter(unseen), 4)}."
         )
     return column.spread(np.maximum(codes, MISSING)), told
+
+
+def _number_notices(data: Data, name: str) -> list[str]:
+    stamps, column = data.stamps(name), data.column(name)
+    read = np.flatnonzero(stamps.valid & (column.counts > 0))
+    if not stamps.from_numbers or not len(read):
+        return []
+    first = int(read[0])
+    return [
+        f"The numbers in column {name!r} were read as dates: {column.texts[first]} as {stamps.day(first)}. "
+        "If they are amounts, make the column a number (--kind on the command line)."
+    ]
 
 
 def _zone_notices(data: Data, name: str, plan: ColumnPlan) -> list[str]:

@@ -26,7 +26,13 @@ _IDENTIFIER = re.compile(
     r"(?i:(^|[ _.-])(id|idnum|uuid|identifier)$|^id[ _.-]|^(running|serial|row|case|record)[ _]?(number|no)$)"
     r"|[a-z]I[dD]$"
 )
-_DATED = re.compile(r"(?i:(^|[ _.-])(date|datum|datetime|timestamp)($|[ _.-]))|[a-z]Date$")
+_DATED = re.compile(r"\b(date|datum|datetime|timestamp)\b")
+# A date is what the title is about: not so in "Sales to date", "Date palms" or "Due date (days)".
+_NAMES_DATE = re.compile(
+    r"(?!.+ (to|at|on|by|per|of|since|until|till|from|before|after|bis|seit)\b.* (date|datum)\b)"
+    rf".*{_DATED.pattern}( (of|and|de[rs]) .+| (\w+ed|time|start|end|from|to|due|birth|death|onset|sold|paid"
+    r"|in|out|key|utc|gmt|local|unix|excel|serial|yyyymmdd|\d+))*"
+)
 
 
 @dataclass(frozen=True)
@@ -104,7 +110,9 @@ def _default(data: Data, name: str, needed: bool) -> ColumnPlan:
         return bool(column.counts[measured & flags].sum() > 0.8 * column.counts[measured].sum())
 
     numeric = np.isfinite(column.values.numbers)
-    if _DATED.search(name) and not needed and data.holds_dates(name):
+    words = " ".join(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name[:200]))).lower()
+    dated = _NAMES_DATE.fullmatch(words) if mostly(numeric) else _DATED.search(words)
+    if dated and not needed and data.holds_dates(name):
         return ColumnPlan("date")
     if len(np.unique(column.values.numbers[measured & numeric])) > FEW_NUMBERS and mostly(numeric):
         numbers = column.spread(np.where(measured, column.values.numbers, np.nan))

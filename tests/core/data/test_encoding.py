@@ -221,3 +221,30 @@ def test_details_of_real_files():
     assert encode(shared_path("corpus/wild/cases/rnetica_abc.cas")).weights.tolist() == [1, 2, 1]
     with pytest.raises(bl.BayesloomError, match="CaMML"):
         read_data(shared_path("corpus/wild/cases/camml_asia.cas"))
+
+
+DAY_COUNTS = list(range(45_000, 45_400, 7))
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["Sales to date", "SalesToDate", "year-to-date", "Balance at due date", "Due date (days)", "Date palms"],
+)
+def test_amounts_stay_amounts_though_their_title_mentions_a_date(title):
+    [variable] = encode(pl.DataFrame({title: DAY_COUNTS})).variables
+    assert (variable.name, variable.kind) == (title, "interval")
+
+
+@pytest.mark.parametrize(
+    "title", ["Date", "visit_date", "OrderDate", "Date of birth", "date_admitted", "Timestamp (UTC)", "Datum"]
+)
+def test_numbers_under_the_name_of_a_date_are_dates_with_a_notice(title):
+    cases = encode(pl.DataFrame({title: DAY_COUNTS}))
+    assert cases.names == (f"{title} month",)
+    [notice] = cases.notices
+    assert "were read as dates" in notice and "45000 as 2023-03-15" in notice
+
+
+def test_written_dates_are_dates_under_any_title():
+    cases = encode(pl.DataFrame({"Paid to date": ["2024-01-01", "2024-02-05", "2024-03-04"]}))
+    assert (cases.names, cases.notices) == (("Paid to date month",), ())
