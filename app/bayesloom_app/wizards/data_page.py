@@ -83,10 +83,11 @@ def _preview(path: Path, options: dict[str, Any], parsed: Data | None, progress:
         shown = head.column(name).compacted()
         absent, numbers = shown.values.among(data.missing), shown.values.numbers
         figures = bool(2 * np.isfinite(numbers[~absent]).sum() > (~absent).sum())
+        as_numbers = figures and not data.column(name).values.are_codes
         cells = [
             Cell("missing", "quiet", figures)
             if gone
-            else Cell(number_label(number) if figures and np.isfinite(number) else text, figure=figures)
+            else Cell(number_label(number) if as_numbers and np.isfinite(number) else text, figure=figures)
             for text, number, gone in zip(shown.texts, numbers, absent, strict=True)
         ]
         columns.append([cells[code] for code in shown.codes])

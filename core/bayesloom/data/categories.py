@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayesloom.data.dates import MONTH_NAMES, WEEKDAY_NAMES
+from bayesloom.data.numerals import clashing_codes, code_of, numbers_among
 from bayesloom.data.states import spelling
 from bayesloom.data.table import Data, InvalidData
 from bayesloom.errors import listing
@@ -41,6 +42,13 @@ _RANGE = re.compile(
 )
 _BELOW = ("<", "≤", "=<", "under", "below", "less than", "up to", "lt")
 
+_Natural = tuple[list[tuple[float, str]], str]
+
+
+def _naturally(state: str) -> _Natural:
+    pieces = re.findall(r"(\d+)|(\D+)", spelling(state))
+    return [(float(digits or math.inf), letters) for digits, letters in pieces], state
+
 
 def in_order(states: Sequence[str]) -> list[str]:
     """By a known scale of words, or as ranges such as <5, 5-9 and 10+, or alphabetically with 2 before 10."""
@@ -49,13 +57,11 @@ def in_order(states: Sequence[str]) -> list[str]:
         if all(key in scale for key in keys.values()):
             return sorted(states, key=lambda state: scale.index(keys[state]))
 
-    def place(state: str) -> tuple[float, int, list[tuple[float, str]], str]:
-        pieces = re.findall(r"(\d+)|(\D+)", keys[state])
-        natural = [(float(digits or math.inf), letters) for digits, letters in pieces]
+    def place(state: str) -> tuple[float, int, _Natural]:
         found = _RANGE.match(keys[state])
         if not found:
-            return math.inf, 0, natural, state
-        return float(found[2]), 0 if not found[1] else -1 if found[1] in _BELOW else 1, natural, state
+            return math.inf, 0, _naturally(state)
+        return float(found[2]), 0 if not found[1] else -1 if found[1] in _BELOW else 1, _naturally(state)
 
     return sorted(states, key=place)
 
@@ -75,22 +81,28 @@ def category_variable(data: Data, name: str, states: Sequence[str] = ()) -> tupl
             f"Column {name!r} has {present.sum():,} different values, and a category may have "
             f"{MAX_CATEGORIES:,}. Ignore it, or cut it into intervals."
         )
+    by_use = np.flatnonzero(present)[np.argsort(-column.counts[present], kind="stable")]
+    texts = list(dict.fromkeys([*listed, *(column.texts[at] for at in by_use.tolist())]))
+    numerals = numbers_among(texts, column.values.decimal)
+    clash = clashing_codes(numerals)
+    keys = {text: code_of(text, number) if clash else repr(number + 0.0) for text, number in numerals.items()}
+    spellings: dict[str, list[str]] = {}
+    for text in texts:
+        spellings.setdefault(keys.get(text) or spelling(text), []).append(text)
+    # In genotypes, AA, Aa and aa are three things.
+    case_counts = any(re.fullmatch(r"(\D)\1", key) and len(alike) > 1 for key, alike in spellings.items())
+    found, merged = [], []
+    for alike in spellings.values():
+        kept = alike if case_counts else [text for text in alike if text in listed] or alike[:1]
+        found += [text for text in kept if text not in listed]
+        merged += [f"{text!r} as {kept[0]!r}" for text in alike if text not in kept]
+    notices = [f"Column {name!r} spells values in several ways. Read {listing(merged, 4)}."] if merged else []
+    if clash:
+        told = f"Column {name!r} holds codes, so {clash[0]!r} and {clash[1]!r} are different states."
+        return Variable(name, (*listed, *sorted(found, key=_naturally))), [told, *notices]
     if numeric:
         values = tuple(np.unique(numbers + 0.0).tolist())
         labels = tuple(map(number_label, values))
         labels = labels if len(set(labels)) == len(labels) else tuple(map(repr, values))
-        return (Variable(name, labels, "numbered", values) if values else None), []
-
-    by_use = np.flatnonzero(present)[np.argsort(-column.counts[present], kind="stable")]
-    spellings: dict[str, list[str]] = {}
-    for text in dict.fromkeys([*listed, *(column.texts[at] for at in by_use.tolist())]):
-        spellings.setdefault(spelling(text), []).append(text)
-    # In genotypes, AA, Aa and aa are three things.
-    case_counts = any(re.fullmatch(r"(.)\1", key) and len(texts) > 1 for key, texts in spellings.items())
-    found, merged = [], []
-    for texts in spellings.values():
-        kept = texts if case_counts else [text for text in texts if text in listed] or texts[:1]
-        found += [text for text in kept if text not in listed]
-        merged += [f"{text!r} as {kept[0]!r}" for text in texts if text not in kept]
-    notices = [f"Column {name!r} spells values in several ways. Read {listing(merged, 4)}."] if merged else []
+        return (Variable(name, labels, "numbered", values) if values else None), notices
     return Variable(name, (*listed, *in_order(found))), notices

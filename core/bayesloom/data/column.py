@@ -14,6 +14,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from bayesloom.data.numbers import Decimal, parse_numbers
+from bayesloom.data.numerals import FEW_NUMBERS, clashing_codes, numbers_among
 from bayesloom.model.values import Flags, Floats, read_only
 
 Positions = NDArray[np.integer[Any]]
@@ -50,6 +51,14 @@ class Values:
         rest = np.flatnonzero(np.isnan(self.numbers))
         texts = self.texts if len(rest) == len(self.texts) else self.texts.gather(rest)
         return dict(zip(rest.tolist(), texts.to_list(), strict=True))
+
+    @cached_property
+    def are_codes(self) -> bool:
+        """Whether there are few numbers, and as numbers some codes would merge."""
+        numbers = self.numbers[np.isfinite(self.numbers)]
+        if not 0 < len(np.unique(numbers)) < min(len(numbers), FEW_NUMBERS + 1):
+            return False
+        return clashing_codes(numbers_among(self.texts.to_list(), self.decimal)) is not None
 
     @cached_property
     def _flagged(self) -> dict[tuple[str, ...], Flags]:

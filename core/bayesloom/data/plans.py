@@ -10,6 +10,7 @@ import numpy as np
 from bayesloom.data.column import folded
 from bayesloom.data.dates import PARTS, DatePart, Part, looks_like_dates
 from bayesloom.data.discretising import DEFAULT_BINS, Method
+from bayesloom.data.numerals import FEW_NUMBERS
 from bayesloom.data.reading import DataSource, as_data
 from bayesloom.data.table import Data, InvalidData
 from bayesloom.errors import listing
@@ -19,7 +20,6 @@ from bayesloom.progress import Progress, quiet
 ColumnKind = Literal["category", "number", "date", "weight", "ignore"]
 KINDS: tuple[ColumnKind, ...] = get_args(ColumnKind)
 
-FEW_NUMBERS = 12
 MANY_WORDS = 100
 
 _IDENTIFIER = re.compile(

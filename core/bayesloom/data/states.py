@@ -10,9 +10,10 @@ import numpy as np
 import polars as pl
 
 from bayesloom.data.cases import MISSING, Codes
-from bayesloom.data.column import folded
+from bayesloom.data.column import Values, folded
 from bayesloom.data.dates import MONTH_NAMES, PART_STATES, WEEKDAY_NAMES
 from bayesloom.data.numbers import parse_numbers
+from bayesloom.data.numerals import clashing_codes, code_of, numbers_among
 from bayesloom.data.table import Data
 from bayesloom.errors import TooLarge
 from bayesloom.model.values import Floats
@@ -37,7 +38,11 @@ def state_codes(variable: Variable, data: Data, name: str, corrections: Mapping[
     if len(variable) > MAX_STATES:
         raise TooLarge(f"Node {variable.name!r} has more than the {MAX_STATES:,} states that cases can hold.")
     values = data.column(name).values
-    codes = number_codes(variable, values.numbers)
+    own = (
+        {} if variable.is_numeric or not np.isfinite(values.numbers).any() else numbers_among(variable.states)
+    )
+    coded = clashing_codes(own) is not None
+    codes = _by_code(variable, own, values) if coded else number_codes(variable, values.numbers)
     codes[data.absent(name, numeric=variable.is_numeric)] = MISSING
 
     corrected = {
@@ -59,7 +64,7 @@ def state_codes(variable: Variable, data: Data, name: str, corrections: Mapping[
             codes[position] = loose[key]
         elif codes[position] == UNMATCHED:
             codes[position] = aliases.get(re.sub(r"\s", "", key), UNMATCHED)
-    if not corrected:
+    if coded or not corrected:
         return codes
     mapped = parse_numbers(pl.Series(list(corrected), dtype=pl.String), values.decimal)
     for number, code in zip(mapped, corrected.values(), strict=True):
@@ -80,6 +85,13 @@ def number_codes(variable: Variable, numbers: Floats) -> Codes:
         same = (distinct[nearest] == numbers) & (repeats[nearest] == 1)
         codes[same] = first[nearest[same]]
     return codes
+
+
+def _by_code(variable: Variable, own: Mapping[str, float], values: Values) -> Codes:
+    """Among states such as 1.1 and 1.10, the code 1.20 is not the state 1.2."""
+    states = {code_of(state, number): variable.index(state) for state, number in own.items()}
+    pairs = zip(values.texts, values.numbers.tolist(), strict=True)
+    return np.array([states.get(code_of(text, number), UNMATCHED) for text, number in pairs], np.int16)
 
 
 def _by_spelling(variable: Variable) -> dict[str, int]:

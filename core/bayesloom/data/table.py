@@ -102,7 +102,7 @@ class Data:
         column = self.content[name]
         present = ~self.absent(name, numeric=True)
         numbers = np.where(present, column.values.numbers, np.nan)
-        if not present.any() or np.isnan(numbers[present]).any():
+        if not present.any() or np.isnan(numbers[present]).any() or column.values.are_codes:
             return column.texts.clone().scatter(np.flatnonzero(self.absent(name)), None)
         whole = (numbers[present] % 1 == 0).all() and np.abs(numbers[present]).max() < 2**53
         return pl.Series(numbers, nan_to_null=True).cast(pl.Int64 if whole else pl.Float64)
