@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesloom.data.column import Column, folded
+from bayesloom.data.column import Column, Positions, folded
 from bayesloom.data.headers import TOP_ROWS, Sample, is_header, row_text, sample_of, votes
+from bayesloom.data.merges import Merge
 from bayesloom.data.non_cases import holds_units, markup_rows
 from bayesloom.data.stacked import refuse_table_above, refuse_table_below
 from bayesloom.errors import FileError, listing
@@ -22,10 +24,14 @@ _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?|summe|gesamt", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Grid:
-    """Every row of a source. `lengths` counts each row's cells, where rows can differ in that."""
+    """Every row of a source. `lengths` counts each row's cells, where rows can differ in that.
+
+    `merges` is None where the source may have some, but does not tell.
+    """
 
     columns: list[Column]
     lengths: NDArray[np.int32] | None = None
+    merges: Sequence[Merge] | None = ()
 
 
 @dataclass(frozen=True)
@@ -103,6 +109,8 @@ def find_table(grid: Grid, header_row: int | None) -> Found:
         titles, short = _checked_lengths(grid, titles, rows, header_row)
         notices += short
 
+    columns, merged = _unmerged(grid, titles, keep)
+    notices += merged
     kept = [(title, column.take(rows)) for title, column in zip(titles, columns, strict=True)]
     kept = [(title, column.compacted()) for title, column in kept if title or column.filled.any()]
     names = unique_names([title for title, _ in kept])
@@ -113,6 +121,31 @@ def find_table(grid: Grid, header_row: int | None) -> Found:
         notices.append("No row was taken as a header, so the columns are numbered.")
     content = {name: column for name, (_, column) in zip(names, kept, strict=True)}
     return Found(content, rows.astype(np.int64) + 1, header_row, tuple(notices))
+
+
+def _unmerged(grid: Grid, titles: list[str], keep: Flags) -> tuple[list[Column], list[str]]:
+    """A merged cell's value goes to each of its cases. A merged title or note makes no cases."""
+    if grid.merges is None:
+        gaps = any(0 < column.filled[keep].sum() < keep.sum() for column in grid.columns)
+        told = "If cells are merged, all but the first read as missing. Save as .xlsx to have them filled in."
+        return grid.columns, [told] * gaps
+    codes: dict[int, Positions] = {}
+    for place, start, stop in grid.merges:
+        if (
+            keep[start : start + 1].any()
+            and keep[start + 1 : stop].any()
+            and grid.columns[place].filled[start]
+        ):
+            if place not in codes:
+                codes[place] = grid.columns[place].codes.copy()
+            codes[place][start:stop] = codes[place][start]
+    columns = [
+        Column(each.values, codes[at]) if at in codes else each for at, each in enumerate(grid.columns)
+    ]
+    names = listing(titles[place] or f"column {place + 1}" for place in codes)
+    return columns, [f"Cells merged over several rows give their value to each row, in {names}."] * bool(
+        codes
+    )
 
 
 def _guessed_header(

@@ -9,6 +9,7 @@ import polars as pl
 from bayesloom.data.column import Column, folded
 from bayesloom.data.frames import as_texts
 from bayesloom.data.grid import Grid
+from bayesloom.data.merges import Merge, merges_in
 from bayesloom.errors import FileError, listing
 from bayesloom.progress import Progress
 
@@ -23,17 +24,26 @@ def read_sheet(content: bytes, sheet: str | None, progress: Progress) -> tuple[G
         names = tuple(book.sheet_names)
         name = _first_table(book, progress) if sheet is None else _sheet_named(sheet, names)
         progress("Reading", 0.3)
-        texts = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
+        loaded = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+        texts, merges = loaded.to_polars(), _merges(content, loaded)
         progress("Reading", 0.6)
         numbers = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
     except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
         cause = str(error).partition("\n")[0]
         raise FileError(f"It is no workbook that can be read, or it has a password ({cause}).") from None
-    return (
-        Grid([Column.joined([Column.of(_exact(*pair))]) for pair in zip(texts, numbers, strict=True)]),
-        names,
-        name,
-    )
+    columns = [Column.joined([Column.of(_exact(*pair))]) for pair in zip(texts, numbers, strict=True)]
+    return Grid(columns, merges=merges), names, name
+
+
+def _merges(content: bytes, sheet: fastexcel.ExcelSheet) -> list[Merge] | None:
+    """By the grid's columns, which start at the first that is used."""
+    if not content.startswith(b"PK"):
+        return None
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if (merges := merges_in(archive, sheet.name)) is None:
+            return None
+    places = {column.absolute_index: place for place, column in enumerate(sheet.selected_columns)}
+    return [merge._replace(column=places[merge.column]) for merge in merges if merge.column in places]
 
 
 def _check_unpacked_size(content: bytes) -> None:
