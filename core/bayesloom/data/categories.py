@@ -50,6 +50,11 @@ def _naturally(state: str) -> _Natural:
     return [(float(digits or math.inf), letters) for digits, letters in pieces], state
 
 
+def on_scale_with(word: str) -> set[str]:
+    """The other words of the known scales that have this one."""
+    return {other for scale in _SCALES if word in scale for other in scale} - {word}
+
+
 def in_order(states: Sequence[str]) -> list[str]:
     """By a known scale of words, or as ranges such as <5, 5-9 and 10+, or alphabetically with 2 before 10."""
     keys = {state: spelling(state) for state in states}

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bayesloom.data.column import Column, Positions, folded
 from bayesloom.data.headers import TOP_ROWS, Sample, is_header, row_text, sample_of, votes
 from bayesloom.data.merges import Merge
-from bayesloom.data.non_cases import holds_units, markup_rows
+from bayesloom.data.non_cases import holds_means, holds_units, markup_rows
 from bayesloom.data.stacked import refuse_table_above, refuse_table_below
 from bayesloom.errors import FileError, listing
 from bayesloom.model.values import Flags
@@ -218,7 +218,7 @@ def _equal_to_row(columns: list[Column], row: int) -> Flags:
 
 
 def _footer(columns: list[Column], rows: NDArray[np.intp], filled: NDArray[np.int32]) -> list[int]:
-    """The last rows, where they hold a total or a lone note."""
+    """The last rows, where they hold a total, means or a lone note."""
     footer: list[int] = []
     wide = filled.max() > 1
     for row in rows[:0:-1][:20]:
@@ -226,7 +226,8 @@ def _footer(columns: list[Column], rows: NDArray[np.intp], filled: NDArray[np.in
         text = lead.cells(row, row + 1)[0]
         apart = not filled[max(row - 4, 0) : row].all()
         note = filled[row] == 1 and wide and (len(text.split()) > (1 if apart else 3) or text[0] == "#")
-        if lead.counts[lead.codes[row]] > 1 or not (note or _TOTAL.fullmatch(text)):
+        summary = _TOTAL.fullmatch(text) or holds_means(columns, lead, int(row))
+        if lead.counts[lead.codes[row]] > 1 or not (note or summary):
             break
         footer.insert(0, int(row))
     return footer

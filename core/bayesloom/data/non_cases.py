@@ -1,4 +1,4 @@
-"""Rows that their own text shows to be no cases: Markdown, comments, and the units under a header."""
+"""Rows that their own text shows to be no cases: Markdown, comments, units under a header, and means."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesloom.data.column import Column
+from bayesloom.data.categories import on_scale_with
+from bayesloom.data.column import Column, folded
+from bayesloom.data.table import DEFAULT_MISSING
 from bayesloom.model.values import Flags
 
 _UNIT = (
@@ -14,6 +16,7 @@ _UNIT = (
     r"|(?i:sec|min|h|hr|hour|d|day|week|month|y|yr|year|degree|ha|ft|in|lb|mph|knot|bpm|pp[mb]|kcal)s?|USD|EUR|GBP)"
     r"(?:\^?-?[1-3]|[²³])?"
 )
+_MEAN = re.compile(r"(overall |grand )?(average|mean|avg\.?|mittelwert|durchschnitt)s?:?", re.IGNORECASE)
 _UNITS = re.compile(rf"\([^,]+\)|\[[^,]+\]|(?:1/)?{_UNIT}(?:[/·* ]{_UNIT}){{0,3}}")
 
 
@@ -45,6 +48,20 @@ def holds_units(columns: Sequence[Column], row: int, later: NDArray[np.intp]) ->
         below = column.codes[later[column.filled[later]]]
         measured |= 2 * int(np.isfinite(numbers[below]).sum()) > len(below)
     return measured or only_dashes
+
+
+def holds_means(columns: Sequence[Column], lead: Column, row: int) -> bool:
+    """Whether the row is a label such as Average beside numbers. Under Good and Poor, that is a rating."""
+    if not _MEAN.fullmatch(label := lead.cells(row, row + 1)[0]):
+        return False
+    if not on_scale_with(folded(label)).isdisjoint(map(folded, lead.values.words.values())):
+        return False
+    figures = [
+        np.isfinite(column.values.numbers[column.codes[row]])
+        for column in columns
+        if column is not lead and not column.values.among([*DEFAULT_MISSING, "-"])[column.codes[row]]
+    ]
+    return bool(figures) and all(figures)
 
 
 def _matching(column: Column, pattern: str) -> Flags:

@@ -85,3 +85,17 @@ def test_truths_match_0_and_1_whatever_the_other_columns_hold(frame):
 def test_a_pandas_frame_is_written(tmp_path):
     bl.write_data(pd.DataFrame(ROWS, columns=["Depth", "Soil"]), tmp_path / "out.csv")
     assert bl.read_data(tmp_path / "out.csv").to_frame().rows() == ROWS
+
+
+@pytest.mark.parametrize("last", ["Average,2.5,", "MEAN:,2.5,#DIV/0!", "Total,5,\nAvg.,2.5,-"])
+def test_a_last_row_of_means_is_skipped(saved, last):
+    data = bl.read_data(saved(f"Site,Depth,Soil\nA,1,clay\nB,4,sand\n{last}\n"))
+    assert len(data) == 2 and "a total or a note" in data.notices[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Rating,Days\nGood,1\nPoor,3\nAverage,2\n", "Build,Age,Sex\nSlim,31,f\nStout,40,m\nAverage,35,f\n"],
+)
+def test_a_last_case_may_be_average(saved, text):
+    assert len(bl.read_data(saved(text))) == 3
