@@ -17,6 +17,7 @@ _DROPPED = {
     "state": "notes on the states",
     "question": "diagnostic questions",
     "link": "links to documents",
+    "documentation": "links to documents",
     "defcomment": "comments in the table",
 }
 _GAP = 70
@@ -32,13 +33,14 @@ def take_drawing(draft: Draft, genie: Element) -> None:
         corners = np.array([box for _, box in boxes]).reshape(-1, 2) if boxes else np.zeros((1, 2))
         shift = np.zeros(2)
         if canvas is genie:
-            left = corners[:, 0].min()
+            left, name = corners[:, 0].min(), "the network"
         else:
             name = canvas.first("name").text or canvas.get("id")
             draft.notice("The submodels {} are drawn under the rest of the network.", name)
             caption = "\n".join(filter(None, [name, _text(canvas.first("comment"))]))
             draft.notes.append(Note(caption, (left, bottom + _GAP / 2)))
             shift = np.array([left, bottom + _GAP + 16 * caption.count("\n")]) - corners.min(axis=0)
+        _list_dropped(draft, canvas, name)
         bottom = corners[:, 1].max() + shift[1]
         for element, box in boxes:
             if element.tag == "textbox" and (caption := _text(element.first("caption"))):
@@ -75,6 +77,10 @@ def _take_look(draft: Draft, element: Element) -> None:
     colour = element.first("interior").get("color").lower()
     node.colour = f"#{colour}" if colour != USUAL_COLOUR and re.fullmatch("[0-9a-f]{6}", colour) else ""
     node.bars = element.first("barchart").get("active") == "true"
+    _list_dropped(draft, element, node.identifier)
+
+
+def _list_dropped(draft: Draft, element: Element, owner: str) -> None:
     for each in element.all(*_DROPPED):
-        if each.tag != "state" or each.children or each.get("faultname"):
-            draft.drop(_DROPPED[each.tag], node.identifier)
+        if each.tag not in ("state", "documentation") or each.children or each.get("faultname"):
+            draft.drop(_DROPPED[each.tag], owner)
