@@ -3,6 +3,7 @@
 import codecs
 import io
 from collections.abc import Callable
+from datetime import date, datetime
 
 import numpy as np
 import polars as pl
@@ -19,6 +20,7 @@ from bayesloom.progress import Progress, quiet
 DATA_FORMATS = {".csv": "CSV", ".tsv": "Tab-separated text", ".xlsx": "Excel workbook", ".parquet": "Parquet"}
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
+_DAY_ZERO = date(1899, 12, 31)  # on which a sheet's plain times of day fall
 
 
 def cases_frame(cases: Cases) -> pl.DataFrame:
@@ -95,6 +97,20 @@ def _guarded(frame: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(guarded(series).rename(title) for series, title in zip(frame, titles, strict=True))
 
 
+def _moments(series: pl.Series) -> tuple[dict[str, datetime], str]:
+    """The texts that become date cells, and their format. A workbook's own dates are read as such texts."""
+    if series.dtype.is_numeric() or series.dtype == pl.Boolean:
+        return {}, ""
+    texts = as_texts(series).unique()
+    moments = texts.str.to_datetime("%F" if series.dtype == pl.Date else "%F %T%.f", strict=False)
+    timeless = moments.dt.date() == _DAY_ZERO
+    fits = ((moments.dt.date() >= date(1900, 3, 1)) | timeless).fill_null(False)
+    moments = moments.filter(fits)
+    clock = " hh:mm:ss" if (moments != moments.dt.truncate("1d")).any() else ""
+    form = "hh:mm:ss" if timeless.filter(fits).all() else f"yyyy-mm-dd{clock}"
+    return dict(zip(texts.filter(fits), moments, strict=True)), form
+
+
 def _write_workbook(frame: pl.DataFrame, content: io.BytesIO, path: str, progress: Progress) -> None:
     import xlsxwriter
 
@@ -110,8 +126,10 @@ def _write_workbook(frame: pl.DataFrame, content: io.BytesIO, path: str, progres
         sheet = workbook.add_worksheet("Cases")
         sheet.freeze_panes(1, 0)
         bold = workbook.add_format({"bold": True})
+        moments, forms = zip(*map(_moments, frame), strict=True) if frame.width else ((), ())
+        looks = {form: workbook.add_format({"num_format": form}) for form in dict.fromkeys(forms)}
         for position, name in enumerate(frame.columns):
-            sheet.set_column(position, position, min(max(len(name) + 3, 12), 40))
+            sheet.set_column(position, position, min(max(len(name) + 3, len(forms[position]) + 2, 12), 40))
             sheet.write_string(0, position, name, bold)
         write_text: Callable[[int, int, str], int] = sheet.write_string
         for row, cells in enumerate(plain.iter_rows(), 1):
@@ -124,6 +142,8 @@ def _write_workbook(frame: pl.DataFrame, content: io.BytesIO, path: str, progres
                     sheet.write_boolean(row, position, cell)
                 elif not isinstance(cell, str) and abs(cell) != np.inf:
                     sheet.write_number(row, position, cell)
+                elif cell in moments[position]:
+                    sheet.write_datetime(row, position, moments[position][cell], looks[forms[position]])
                 elif write_text(row, position, str(cell)):
                     raise FileError(
                         f"Row {row} has more than the {_CELL_CHARACTERS:,} characters of a cell.", path

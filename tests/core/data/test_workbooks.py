@@ -1,8 +1,10 @@
 """What only workbooks have: merged cells, and cells that hold dates."""
 
+import datetime as dt
 import zipfile
 
 import openpyxl
+import polars as pl
 import pytest
 
 import bayesloom as bl
@@ -61,3 +63,28 @@ def test_gaps_in_an_opendocument_sheet_may_be_merges(tmp_path):
         archive.writestr("content.xml", f'<table:table table:name="S">{table}</table:table>')
     [notice] = bl.read_data(path).notices
     assert "merged" in notice and ".xlsx" in notice
+
+
+def test_imputing_a_workbook_keeps_its_dates(tmp_path):
+    rows = [
+        ("day", "moment", "clock", "typed", "a"),
+        (
+            dt.datetime(2024, 1, 2),
+            dt.datetime(2024, 1, 2, 3, 4, 5, 250_000),
+            dt.time(10, 30),
+            "2024-01-02",
+            "yes",
+        ),
+        ("pending", dt.datetime(2024, 1, 3), dt.time(0, 5), "2024-13-45 00:00:00", None),
+    ]
+    network = bl.Network([bl.Node("a", ["yes", "no"], table=[0.2, 0.8])])
+    bl.write_data(bl.impute(network, workbook(tmp_path / "in.xlsx", rows)).to_frame(), tmp_path / "out.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert list(sheet.values) == [*rows[:2], (*rows[2][:4], "no")]
+    assert [cell.number_format for cell in sheet[2][:3]] == ["yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss", "hh:mm:ss"]
+
+
+def test_a_frames_dates_are_written_as_dates_where_a_sheet_can_hold_them(tmp_path):
+    bl.write_data(pl.DataFrame({"day": [dt.date(2024, 1, 2), dt.date(1850, 1, 2)]}), tmp_path / "out.xlsx")
+    cells = list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)
+    assert cells[1:] == [(dt.datetime(2024, 1, 2),), ("1850-01-02",)]
