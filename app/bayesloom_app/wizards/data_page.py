@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtCore import QMimeData, QSignalBlocker, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QLineEdit, QStackedLayout, QTabWidget, QWidget
 
@@ -29,7 +29,6 @@ from bayesloom_app.wizards.parts import (
     Choice,
     captioned,
     card,
-    set_quietly,
     spin_box,
     stretching,
 )
@@ -123,7 +122,6 @@ class DataPage(Page):
         orders = [("As the dates show", None), ("Day first", True), ("Month first", False)]
         self.date_order = Choice("Date order", partial(self._set, "day_first"), orders)
         self.header_row = spin_box("Header row", 0, 1_000_000, partial(self._set, "header_row"))
-        self.header_row.setSpecialValueText("None")
         self.missing = QLineEdit()
         self.missing.setAccessibleName("Missing markers")
         self.missing.setToolTip(tooltip("Separated by commas. A blank cell is always missing."))
@@ -181,7 +179,6 @@ class DataPage(Page):
         self._name.setToolTip(tooltip(str(path)))
         for control, box in self._boxes.items():
             box.setVisible(control not in (self.sheet, self.date_order))
-        set_quietly(self.header_row, 1)
         self.encoding.show_value(self._options.get("encoding"))
         self.separator.show_value(None)
         self.decimal.show_value(None)
@@ -200,14 +197,24 @@ class DataPage(Page):
         self.as_read.fill((), ())
         self.summary.clear()
         self.notices.hide()
+        self._show_header_row(self._options.get("header_row"))
+
+    def _show_header_row(self, number: int | None) -> None:
+        """Blank until a row is found or chosen, so that every choice is a change."""
+        with QSignalBlocker(self.header_row):
+            self.header_row.setMinimum(-1 if number is None else 0)
+            self.header_row.setSpecialValueText(" " if number is None else "None")
+            self.header_row.setValue(-1 if number is None else number)
 
     def _ask(self) -> None:
         if path := ask_to_open(self, "Choose a data file", "Data", DATA_SUFFIXES):
             self.open(path)
 
-    def _set(self, option: str, value: object) -> None:
+    def _set(self, option: str, value: Any) -> None:
         if option == "sheet":
             self._options.pop("header_row", None)
+        elif option == "header_row":
+            self._show_header_row(value)
         self._options[option] = value
         self._read(self.choice.data if option in _NO_PARSING else None)
 
@@ -231,7 +238,7 @@ class DataPage(Page):
         self.encoding.show_value(_LISTED_AS.get(reading.encoding or "", reading.encoding))
         self.separator.show_value(reading.separator)
         self.decimal.show_value(reading.decimal)
-        set_quietly(self.header_row, reading.header_row or 0)
+        self._show_header_row(reading.header_row or 0)
         if not self.missing.isModified():
             self.missing.setText(
                 ", ".join(f'"{marker}"' if "," in marker else marker for marker in data.missing)

@@ -308,3 +308,18 @@ def test_the_encoding_is_chosen_on_the_page_and_on_the_command_line(user, tmp_pa
     session.pick(page.encoding, "Cyrillic (Windows-1251)")
     assert texts(page.as_read) == [["Москва", "1"], ["Омск", "2"]] and not page.notices.isVisible()
     assert DataOptions(encoding="windows-1251").read(session.path).columns == ("город", "n")
+
+
+@pytest.mark.parametrize(("typed", "first"), [("1", "Name"), ("0", "Column 1"), (None, "Column 1")])
+def test_either_answer_settles_a_doubtful_header(user, tmp_path, typed, first):
+    session = Session(user, tmp_path, "Name,1,2,3\nAnn,5,3,8\nBob,7,2,1\nCy,4,9,6\n")
+    box = session.data.header_row
+    assert "may be the header or a case" in session.message
+    if typed:
+        QTest.mouseClick(box.lineEdit(), LEFT)
+        user.type(typed + "\n")
+    else:
+        QTest.mouseClick(box, LEFT, PLAIN, QPoint(box.width() - 6, 6))
+    session.settle()
+    assert (session.message, session.choice.data.columns[0]) == ("", first)
+    assert box.text() == ("1" if typed == "1" else "None") and session.wizard.next_button.isEnabled()
