@@ -38,23 +38,23 @@ _DECIMALS = {".": "point", ",": "comma"}
 _ENCODINGS = {
     "UTF-8": "utf-8",
     "UTF-16": "utf-16",
-    "Western (Windows-1252)": "cp1252",
-    "Arabic (Windows-1256)": "cp1256",
-    "Baltic (Windows-1257)": "cp1257",
-    "Central European (Windows-1250)": "cp1250",
+    "Western (1252)": "cp1252",
+    "Arabic (1256)": "cp1256",
+    "Baltic (1257)": "cp1257",
+    "Central European (1250)": "cp1250",
     "Central European (ISO-8859-2)": "iso8859-2",
     "Chinese, simplified (GB18030)": "gb18030",
     "Chinese, traditional (Big5)": "cp950",
-    "Cyrillic (Windows-1251)": "cp1251",
+    "Cyrillic (1251)": "cp1251",
     "Cyrillic (KOI8-R)": "koi8-r",
-    "Greek (Windows-1253)": "cp1253",
-    "Hebrew (Windows-1255)": "cp1255",
+    "Greek (1253)": "cp1253",
+    "Hebrew (1255)": "cp1255",
     "Japanese (Shift-JIS)": "cp932",
     "Japanese (EUC-JP)": "euc-jp",
-    "Korean (Windows-949)": "cp949",
-    "Thai (Windows-874)": "cp874",
-    "Turkish (Windows-1254)": "cp1254",
-    "Vietnamese (Windows-1258)": "cp1258",
+    "Korean (949)": "cp949",
+    "Thai (874)": "cp874",
+    "Turkish (1254)": "cp1254",
+    "Vietnamese (1258)": "cp1258",
     "Western (DOS)": "cp850",
     "Western (Mac)": "mac-roman",
 }
@@ -135,7 +135,9 @@ class DataPage(Page):
             self.date_order,
             self.missing,
         )
-        self._boxes = {control: captioned(control.accessibleName(), control) for control in controls}
+        self._boxes: dict[QWidget, QWidget] = {
+            each: captioned(each.accessibleName(), each) for each in controls
+        }
         self.as_read, self.as_saved = CellTable("The data as read"), CellTable("The rows of the file")
         self.as_saved.doubleClicked.connect(lambda index: self.header_row.setValue(index.row() + 1))
         self.tabs = QTabWidget()

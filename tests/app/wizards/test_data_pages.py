@@ -305,7 +305,7 @@ def test_the_encoding_is_chosen_on_the_page_and_on_the_command_line(user, tmp_pa
     session.press("Choose a file…")
     page = session.data
     assert "Western" in page.notices.text() and page.encoding.currentText().startswith("Western")
-    session.pick(page.encoding, "Cyrillic (Windows-1251)")
+    session.pick(page.encoding, "Cyrillic (1251)")
     assert texts(page.as_read) == [["Москва", "1"], ["Омск", "2"]] and not page.notices.isVisible()
     assert DataOptions(encoding="windows-1251").read(session.path).columns == ("город", "n")
 
