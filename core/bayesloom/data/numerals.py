@@ -26,10 +26,10 @@ def numbers_among(texts: Sequence[str], decimal: Decimal = ".") -> dict[str, flo
 
 
 def clashing_codes(numbers: Mapping[str, float]) -> tuple[str, str] | None:
-    """Two texts that are one number but two codes. 0.5 beside 0.50 is taken for a measurement."""
+    """Two texts that are one number but two codes. Below 1, as with 0.5 and 0.50, zeros never count."""
     first: dict[float, str] = {}
     for text, number in numbers.items():
         other = first.setdefault(number, text)
-        if other != text and not 0 < abs(number) < 1 and code_of(other, number) != code_of(text, number):
+        if other != text and abs(number) >= 1 and code_of(other, number) != code_of(text, number):
             return other, text
     return None
