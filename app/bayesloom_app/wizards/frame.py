@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QAbstractSpinBox, QFrame, QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QFrame, QLineEdit, QPushButton, QStackedWidget, QWidget
 
 from bayesloom.errors import BayesloomError, Cancelled
 from bayesloom.progress import Progress
@@ -176,6 +176,9 @@ class Wizard(QWidget):
         page = self.page
         for field in page.findChildren(QAbstractSpinBox):
             field.interpretText()  # a half-typed number may start the page's work again
+        for box in page.findChildren(QLineEdit):
+            if box.isModified():
+                box.editingFinished.emit()  # or it would end only as the page goes, too late for the next
         for zone in page.findChildren(ZoneChoice):
             zone.take_typed()
         if not page.busy and not page.blocked():
