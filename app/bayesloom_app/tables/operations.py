@@ -151,21 +151,25 @@ class Operations(QObject):
 
     def _paste(self) -> None:
         sheet, block, turned = self.grid.sheet, self._block, self.grid.frame.transposed
-        read = partial(grid_text.parse_grid, QApplication.clipboard().text(), decimal=decimal_mark())
+        text, decimal = QApplication.clipboard().text(), decimal_mark()
 
-        def upright(found: grid_text.Grid) -> grid_text.Grid:
-            return found.transposed() if turned else found
+        def read(percent: bool) -> grid_text.Grid:
+            found = grid_text.parse_grid(text, percent=percent, decimal=decimal)
+            return grid_text.Grid(found.numbers.T) if turned else found
 
-        def parse() -> grid_text.Grid:
-            found = upright(read())
-            # Whole rows that sum to 1 are fractions, however this grid shows them.
-            whole = found.numbers.shape[1] == len(sheet.columns) > 1
-            fractions = whole and np.allclose(found.numbers.sum(axis=1), 1, rtol=0, atol=ROW_SUM_TOLERANCE)
-            return upright(read(percent=True)) if sheet.percent and not fractions else found
+        def parse() -> Callable[[Floats], Floats]:
+            if placed := sheet.placed(text, turned, decimal):
+                alone = placed.pasted(np.full(sheet.numbers.shape, np.nan), block.columns[0], decimal=decimal)
+                percent = _in_percent(sheet, alone[np.unique(placed.rows)])
+                return partial(placed.pasted, column=block.columns[0], percent=percent, decimal=decimal)
+            found = read(percent=False)
+            return partial(
+                _pasted, block, read(percent=True) if _in_percent(sheet, found.numbers) else found, sheet
+            )
 
-        def finish(found: grid_text.Grid) -> None:
+        def finish(paste: Callable[[Floats], Floats]) -> None:
             if self.grid.sheet.key == sheet.key and self.grid.isVisible():
-                self.grid.change("Paste", partial(_pasted, block, found, sheet))
+                self.grid.change("Paste", paste)
             else:
                 self._desk.line.refuse(f"Nothing was pasted: the table of {sheet.node.label} was left first.")
 
@@ -188,15 +192,20 @@ def _tiled(block: Block, tile: Floats, numbers: Floats) -> Floats:
     return changed
 
 
+def _in_percent(sheet: Sheet, rows: Floats) -> bool:
+    """Whole rows that sum to 1 are fractions, however this grid shows them."""
+    whole = rows.shape[1] == len(sheet.columns) > 1
+    return sheet.percent and not (whole and np.allclose(rows.sum(axis=1), 1, rtol=0, atol=ROW_SUM_TOLERANCE))
+
+
 def _pasted(block: Block, found: grid_text.Grid, sheet: Sheet, numbers: Floats) -> Floats:
     """One number or one row fills the selection. Whole rows, and whole tables, go where they fit."""
     (height, width), labels = found.numbers.shape, sheet.columns
     if (whole := sheet.whole_from(found)) is not None:
         return whole
-    if height == 1 and not any(found.corner):
-        if width == 1:
-            return _tiled(block, found.numbers, numbers)
+    if found.numbers.size == 1:
+        return _tiled(block, found.numbers, numbers)
+    if height == 1:
         found = grid_text.Grid(found.numbers.repeat(len(block.rows), axis=0), found.column_labels)
     row = 0 if height >= len(numbers) else block.rows[0]
-    column = 0 if width >= len(labels) else block.columns[0]
-    return grid_text.paste_grid(numbers, found, row, column, labels, sheet.parents)
+    return grid_text.paste_grid(numbers, found, row, 0 if width >= len(labels) else block.columns[0], labels)

@@ -11,8 +11,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from bayesloom.editing.grid_rows import Parent
-from bayesloom.editing.grid_text import Grid, InvalidGrid
+from bayesloom.editing.grid_labels import Axis, Placed, place_by_labels
+from bayesloom.editing.grid_text import Grid, InvalidGrid, split_cells
 from bayesloom.editing.tables import set_table
 from bayesloom.model.network import Network
 from bayesloom.model.node import Node
@@ -58,12 +58,13 @@ class Sheet:
     def titles(self) -> tuple[str, ...]:
         return self.columns + self.extras
 
-    @property
-    def parents(self) -> list[Parent]:
-        """Those whose states label the rows."""
+    def placed(self, text: str, turned: bool, decimal: str) -> Placed | None:
+        """Where a pasted block goes, if its labels say so."""
         if not isinstance(rows := self.rows, Configurations):
-            return []
-        return list(map(Parent, self.node.parents, rows.titles, rows.states))
+            return None
+        parents = list(map(Axis, self.node.parents, rows.titles, rows.states))
+        own = Axis(self.node.name, self.node.label, self.columns)
+        return place_by_labels(split_cells(text, decimal), parents, own, turned, decimal)
 
     @property
     def percent(self) -> bool:

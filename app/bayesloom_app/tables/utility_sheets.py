@@ -55,8 +55,7 @@ class Utilities(Amounts):
             return None
         states = self.node.parent_variables[-1].states
         if found.numbers.shape[1] == len(states):
-            matrix = self.numbers.reshape(-1, len(states))
-            return paste_grid(matrix, found, labels=states, parents=self.parents[:-1]).reshape(-1, 1)
+            return paste_grid(self.numbers.reshape(-1, len(states)), found, labels=states).reshape(-1, 1)
         return found.numbers.reshape(-1, 1) if len(found.numbers) == 1 else None
 
     def _entered(self, network: Network, numbers: Floats) -> Network:

@@ -9,10 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesloom.editing.grid_rows import Parent, labelled_rows
 from bayesloom.errors import BayesloomError, TooLarge, listing
 from bayesloom.model.values import Floats
-from bayesloom.model.variable import number_label
 
 MAX_GRID_CHARACTERS = 64 * 2**20
 
@@ -28,21 +26,10 @@ class InvalidGrid(BayesloomError):
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Numbers in rows and columns, and their labels if there were any. `corner` heads the labels of rows."""
+    """Numbers in rows and columns, and the labels of the columns if there were any."""
 
     numbers: Floats
     column_labels: tuple[str, ...] = ()
-    row_labels: tuple[tuple[str, ...], ...] = ()
-    corner: tuple[str, ...] = ()
-
-    def transposed(self) -> "Grid":
-        """Columns headed like "A = yes, B = no" become rows with a label for each of A and B."""
-        columns = tuple(labels[-1] for labels in self.row_labels if labels)
-        tests = [[test.partition(" = ") for test in label.split(", ")] for label in self.column_labels]
-        corners = {tuple(name for name, equals, _ in row if equals) for row in tests}
-        if len(corners) == 1 and all(equals for row in tests for _, equals, _ in row):
-            return Grid(self.numbers.T, columns, tuple(tuple(t[2] for t in row) for row in tests), *corners)
-        return Grid(self.numbers.T, columns, tuple((label,) for label in self.column_labels))
 
 
 def parse_number(text: str, *, percent: bool = False, decimal: str | None = None) -> float:
@@ -60,17 +47,13 @@ def parse_number(text: str, *, percent: bool = False, decimal: str | None = None
 
 
 def parse_grid(text: str, *, percent: bool = False, decimal: str | None = None) -> Grid:
-    """Read cells parted by tabs, semicolons, commas or spaces. Titles and empty lines are skipped.
+    """Read cells parted by tabs, semicolons, commas or spaces. Titles, labels and empty lines are skipped.
 
     A number with a percent sign is always divided by 100, and with `percent` every number is. `decimal`,
     the user's own decimal mark, settles only what the text leaves open.
     """
-    if len(text) > MAX_GRID_CHARACTERS:
-        raise TooLarge(f"Pasted text may have {MAX_GRID_CHARACTERS:,} characters at most.")
-    lines = [
-        (line, cells) for line, cells in enumerate(_split(text.lstrip("\ufeff"), decimal), 1) if any(cells)
-    ]
-    first = next((at for at, (_, cells) in enumerate(lines) if any(map(_is_number, cells))), None)
+    lines = [(line, cells) for line, cells in enumerate(split_cells(text, decimal), 1) if any(cells)]
+    first = next((at for at, (_, cells) in enumerate(lines) if any(map(is_number, cells))), None)
     if first is None:
         raise InvalidGrid("The text holds no row of numbers.")
     header, body = lines[first - 1][1] if first else [], lines[first:]
@@ -85,68 +68,43 @@ def parse_grid(text: str, *, percent: bool = False, decimal: str | None = None) 
             row, column = divmod(at, width - left)
             fault = f"{cell!r} is not a number" if cell else "the cell is empty"
             raise InvalidGrid(f"Line {body[row][0]}, column {left + column + 1}: {fault}.")
-    mark = _decimal_mark(cells, decimal)
-    numbers = np.array([_value(cell, mark, percent) for cell in cells]).reshape(len(rows), -1)
-    labels = _plain(header[:width][left - width :])
-    return Grid(
-        numbers,
-        labels if len(labels) == width - left and all(labels) else (),
-        tuple(_plain(row[:left]) for row in rows),
-        _plain(header[:left]) if len(header) >= width else (),
-    )
+    numbers = numbers_in(cells, percent, decimal).reshape(len(rows), -1)
+    labels = tuple(label.removeprefix("'") for label in header[:width][left - width :])
+    return Grid(numbers, labels if len(labels) == width - left and all(labels) else ())
+
+
+def numbers_in(cells: Iterable[str], percent: bool, decimal: str | None) -> Floats:
+    """Cells that are all numbers, with one decimal mark."""
+    tidied = list(map(_tidy, cells))
+    mark = _decimal_mark(tidied, decimal)
+    return np.array([_value(cell, mark, percent) for cell in tidied])
 
 
 def paste_grid(
-    weights: Floats,
-    grid: Grid,
-    row: int = 0,
-    column: int = 0,
-    labels: Sequence[str] = (),
-    parents: Sequence[Parent] = (),
+    weights: Floats, grid: Grid, row: int = 0, column: int = 0, labels: Sequence[str] = ()
 ) -> Floats:
-    """A draft with a block pasted at a cell.
-
-    Columns that carry the draft's `labels` go under them. So too for rows and its `parents`' states.
-    """
-    grid = _with_numeric_labels(grid, labels, fits=row + len(grid.numbers) <= len(weights))
+    """A draft with a block pasted at a cell. Columns that carry the draft's `labels` go under them."""
     numbers, given = grid.numbers, [label.casefold() for label in grid.column_labels]
     known = [label.strip().casefold() for label in labels]
+    if not given and len(numbers) > 1 and [f"{number:g}" for number in numbers[0]] == known:
+        if numbers[0].sum() == 1 and row + len(numbers) <= len(weights):
+            raise InvalidGrid(
+                f"The first row ({listing(labels)}) may be labels. Copy the labels of the rows too."
+            )
+        numbers, given = numbers[1:], known
+    if known and len(given) > len(known) and set(given[-len(known) :]) == set(known):
+        numbers, given = numbers[:, -len(known) :], given[-len(known) :]  # the rest are numeric parents
     columns = list(range(column, column + numbers.shape[1]))
     if given and len(set(given) & set(known)) == len(given) and len(set(known)) == len(known):
         columns = [known.index(label) for label in given]
-    rows = labelled_rows(grid.corner, grid.row_labels, parents) or list(range(row, row + len(numbers)))
-    if max(rows) >= len(weights) or max(columns) >= weights.shape[1]:
+    if row + len(numbers) > len(weights) or max(columns) >= weights.shape[1]:
         raise InvalidGrid(
             f"A block of {len(numbers):,} × {numbers.shape[1]:,} cells does not fit at row {row + 1}, "
             f"column {column + 1} of a table of {len(weights):,} × {weights.shape[1]:,}."
         )
     result = np.array(weights, dtype=np.float64)
-    result[np.ix_(rows, columns)] = numbers
+    result[row : row + len(numbers), columns] = numbers
     return result
-
-
-def _with_numeric_labels(grid: Grid, labels: Sequence[str], fits: bool) -> Grid:
-    """States that are numbers were read as a row of numbers, and such parents' states as columns."""
-    known, numbers = [label.strip().casefold() for label in labels], grid.numbers
-    if not grid.column_labels and len(numbers) > 1 and [f"{number:g}" for number in numbers[0]] == known:
-        if numbers[0].sum() == 1 and fits:
-            raise InvalidGrid(
-                f"The first row ({listing(labels)}) may be labels. Copy the labels of the rows too."
-            )
-        return Grid(numbers[1:], tuple(labels), grid.row_labels[1:], *grid.row_labels[:1])
-    extra = len(grid.column_labels) - len(known)
-    if not known or extra <= 0 or {label.casefold() for label in grid.column_labels[extra:]} != set(known):
-        return grid
-    texts = grid.row_labels or ((),) * len(numbers)
-    return Grid(
-        numbers[:, extra:],
-        grid.column_labels[extra:],
-        tuple(
-            (*own, *map(number_label, more))
-            for own, more in zip(texts, numbers[:, :extra].tolist(), strict=True)
-        ),
-        (*grid.corner, *grid.column_labels[:extra]),
-    )
 
 
 def format_grid(
@@ -175,14 +133,13 @@ def format_grid(
 
 def _inert(label: str) -> str:
     """A label that no spreadsheet takes for a formula, and that is not read back as a number."""
-    return f"'{label}" if label.lstrip().startswith(("=", "+", "-", "@", "'")) or _is_number(label) else label
+    return f"'{label}" if label.lstrip().startswith(("=", "+", "-", "@", "'")) or is_number(label) else label
 
 
-def _plain(labels: Sequence[str]) -> tuple[str, ...]:
-    return tuple(label.removeprefix("'") for label in labels)
-
-
-def _split(text: str, decimal: str | None) -> list[list[str]]:
+def split_cells(text: str, decimal: str | None) -> list[list[str]]:
+    if len(text) > MAX_GRID_CHARACTERS:
+        raise TooLarge(f"Pasted text may have {MAX_GRID_CHARACTERS:,} characters at most.")
+    text = text.lstrip("\ufeff")
     separator = (
         "\t" if "\t" in text else ";" if ";" in text else "," if _commas_separate(text, decimal) else ""
     )
@@ -215,14 +172,14 @@ def _commas_separate(text: str, decimal: str | None) -> bool:
 def _label_columns(rows: Sequence[Sequence[str]]) -> int:
     """How many columns at the left hold no number."""
     columns = zip(*rows, strict=True)
-    return next(at for at, column in enumerate(columns) if any(map(_is_number, column)))
+    return next(at for at, column in enumerate(columns) if any(map(is_number, column)))
 
 
 def _tidy(cell: str) -> str:
     return _SPACING.sub("", cell.strip()).replace("−", "-")
 
 
-def _is_number(cell: str) -> bool:
+def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(_tidy(cell)) is not None
 
 
