@@ -4,11 +4,12 @@ import os
 import shutil
 import uuid
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from bayesloom.errors import FileError
 
 MAX_FILE_BYTES = 512 * 2**20
+_AS_MEANT = {"iso-8859-1": "cp1252", "us-ascii": "cp1252"}  # by GeNIe's and JavaBayes' declarations
 
 StrPath = str | os.PathLike[str]
 
@@ -40,18 +41,15 @@ class Decoded(NamedTuple):
 
 def decode_text(content: bytes, xml: bool = False) -> Decoded:
     """From marked UTF-16, or UTF-8, or else what XML declares or the code page of older Windows tools."""
-    from bs4.dammit import UnicodeDammit
-
-    class Decoder(UnicodeDammit):
-        # What GeNIe and JavaBayes mean by their declarations.
-        CHARSET_ALIASES: ClassVar = {"iso-8859-1": "cp1252", "us-ascii": "cp1252"}  # type: ignore[misc]
+    from bs4.dammit import EncodingDetector, UnicodeDammit
 
     if not content:  # which UnicodeDammit would log as undecodable
         return Decoded("", "utf-8")
-    # These come before a declaration, and the last two would take any bytes.
-    found = Decoder(content, user_encodings=["utf-8"] if xml else ["utf-8", "cp1252", "latin-1"])
-    used, declared = found.original_encoding or "", found.find_codec(found.detector.declared_encoding or "")
-    return Decoded(_plain(found.unicode_markup or ""), used, not used.startswith("utf") and used != declared)
+    declared = EncodingDetector.find_declared_encoding(content) if xml else None
+    meant = [_AS_MEANT.get(declared, declared)] if declared else []
+    found = UnicodeDammit(content, user_encodings=["utf-8", *meant, "cp1252", "latin-1"])
+    used = found.original_encoding or ""
+    return Decoded(_plain(found.unicode_markup or ""), used, not used.startswith("utf") and used not in meant)
 
 
 def decode_as(content: bytes, encoding: str) -> Decoded:

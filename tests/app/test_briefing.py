@@ -26,6 +26,16 @@ def test_the_status_bar_follows_the_target(clinic):
     assert shown.text() == "Lung cancer = yes  10.0%"
 
 
+def test_the_status_bar_names_the_step_and_the_best_option(user):
+    user.show(bl.Network([bl.Node("Rain", ["yes", "no"], table=[0.2, 0.8])], horizon=3, target="Rain"))
+    assert user.window.status.target.text() == "Rain[0] = yes  20.0%"
+    choice = bl.Node("Invest", ["yes", "no"], table=bl.Decision())
+    diagram = bl.Network([choice, bl.Node("Gain", parents=["Invest"], table=bl.Utility([-50, 10]))])
+    for target, text in (("Invest", "Invest = no  10"), ("Gain", "Gain  10")):
+        user.show(diagram.replace(target=target))
+        assert user.window.status.target.text() == text
+
+
 def test_evidence_keys_work_after_naming_a_scenario(clinic):
     clinic.observe("smoke", "yes")
     save_scenario(clinic, "Smoker")

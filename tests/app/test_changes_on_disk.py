@@ -3,6 +3,8 @@
 import pytest
 
 import bayesloom as bl
+from bayesloom_app.shell.recovery import Slot
+from bayesloom_app.shell.stamps import stamp_of
 from bayesloom_app.shell.window import MainWindow
 from bayesloom_resources import EXAMPLES
 
@@ -47,3 +49,28 @@ def test_their_version_opens_beside_ours(user, path, qtbot):
     user.press("Open It")
     qtbot.waitUntil(lambda: MainWindow.open_windows[-1].network.name == "Theirs", timeout=30_000)
     assert user.network.findings == {"smoke": "yes"}
+
+
+def test_reopening_a_file_after_saving_it_shows_what_was_saved(user, path):
+    user.observe("smoke", "yes")
+    user.answer_question("Save")
+    user.window.files.open(path)
+    for _ in range(3):
+        user.settle()
+    assert user.network.findings == bl.load(path).findings == {"smoke": "yes"}
+    assert user.document.undo_title is None
+
+
+@pytest.mark.parametrize("changed", [False, True])
+def test_recovered_work_knows_which_version_it_began_from(user, path, home, changed):
+    work, known = bl.load(path).replace(name="Ours"), stamp_of(path)
+    if changed:
+        bl.save(work.replace(name="Their own"), path)
+    slot = Slot(home / "recovery" / "crashed.bloom")
+    slot.write(work, path.name, path, known)
+    slot.release()
+    user.window.files.offer_recovery()
+    user.press("Recover")
+    user.settle()
+    save(user)
+    assert bl.load(path).name == ("Their own" if changed else "Ours")

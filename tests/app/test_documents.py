@@ -145,7 +145,8 @@ def test_after_a_kill_the_next_start_offers_unsaved_edits_back(user, home, tmp_p
         from PySide6.QtWidgets import QApplication
         from bayesloom_app.shell.window import MainWindow
         application, window, path = QApplication(), MainWindow(), pathlib.Path(sys.argv[1])
-        window.workspace.document.reset(bl.load(path), path)
+        window.files.open(path)
+        window.workspace.disk.hurry(window.workspace.disk.running[0], None)
         window.workspace.edit("Describe", lambda network: network.replace(description="Hours of work"))
         timer = QTimer(interval=20)
         home = pathlib.Path(sys.argv[2])

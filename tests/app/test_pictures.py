@@ -40,6 +40,12 @@ def test_a_dynamic_network_is_shown_at_a_step(qapp, tmp_path):
         bl.save_picture(net, tmp_path / "never.svg", step=net.horizon)
 
 
+def test_sampled_beliefs_are_marked(qapp, tmp_path):
+    for name, options in (("exact.svg", ()), ("sampled.svg", ("--memory", 0))):
+        assert run("picture", CLINIC, *options, "-o", tmp_path / name).status == 0
+        assert ("Approximate" in (tmp_path / name).read_text("utf-8")) == bool(options)
+
+
 def test_another_suffix_is_refused(qapp, tmp_path):
     outcome = run("picture", CLINIC, "-o", tmp_path / "picture.jpg")
     assert outcome.status == 1 and ".png" in outcome.error and not (tmp_path / "picture.jpg").exists()

@@ -4,8 +4,8 @@ import math
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF
-from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSizeF
+from PySide6.QtGui import QFontMetricsF, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from bayesloom.model.network import Network
@@ -13,7 +13,7 @@ from bayesloom_app.canvas.painting import Painting
 from bayesloom_app.canvas.scene import Scene
 from bayesloom_app.document import Selection
 from bayesloom_app.monitors.reading import Reading
-from bayesloom_app.theme import LIGHT, load_fonts
+from bayesloom_app.theme import LIGHT, font, load_fonts
 
 if TYPE_CHECKING:
     from bayesloom.inference.beliefs import Beliefs
@@ -44,6 +44,8 @@ def render_picture(network: Network, beliefs: "Beliefs", step: int, suffix: str)
 
 def picture_bytes(painting: Painting, title: str, suffix: str) -> bytes:
     area = painting.scene.bounds().adjusted(-20, -20, 20, 20)
+    if caution := _caution(painting):
+        area.adjust(0, 0, max(QFontMetricsF(font(12)).horizontalAdvance(caution) + 40 - area.width(), 0), 16)
     longest = max(area.width(), area.height())
     content = QBuffer()
     content.open(QBuffer.OpenModeFlag.WriteOnly)
@@ -78,3 +80,12 @@ def _paint(painting: Painting, device: QPaintDevice, area: QRectF, scale: float)
         painter.translate(-area.topLeft())
         painter.fillRect(area.adjusted(-2, -2, 2, 2), LIGHT.surface)
         painting.paint_all(painter, 1.0)
+        painter.setFont(font(12))
+        painter.setPen(LIGHT.bad)
+        painter.drawText(area.bottomLeft() + QPointF(20, -12), _caution(painting))
+
+
+def _caution(painting: Painting) -> str:
+    shown = (painting.read(node) for node in painting.scene.nodes if node.name in painting.scene.bars)
+    errors = [reading.error for reading in shown if reading.error is not None]
+    return f"Approximate: sampled, with a standard error of up to {max(errors):.2%}." if errors else ""

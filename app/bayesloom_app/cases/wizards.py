@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from bayesloom.model.definitions.tree import Tree
 from bayesloom_app.cases.pages import ImputePage, PredictPage, ScorePage
 from bayesloom_app.cases.stepper import Stepper
 from bayesloom_app.wizards.choice import DataChoice
@@ -16,7 +17,13 @@ if TYPE_CHECKING:
 
 
 def learn_tables(window: "MainWindow") -> None:
-    EmWizard(window, window.workspace, known_data(window.workspace.document)).show_beside(window.guide)
+    # Trees that were grown from the last file hold its cases already.
+    grown = any(
+        isinstance(node.definition, Tree) and node.experience is not None and node.experience.any()
+        for node in window.network
+    )
+    path = None if grown else known_data(window.workspace.document)
+    EmWizard(window, window.workspace, path).show_beside(window.guide)
 
 
 def step_through(window: "MainWindow") -> None:

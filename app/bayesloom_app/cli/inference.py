@@ -55,7 +55,10 @@ def gain(
     output: Output,
     engine: EngineOptions,
     target: Annotated[
-        str | None, typer.Option(metavar="NODE", help="If it has a finding, weigh the others against that.")
+        str | None,
+        typer.Option(
+            metavar="NODE", help="Say how far it moves. If it has a finding, weigh the others against that."
+        ),
     ] = None,
     nodes: Nodes = None,
 ) -> None:

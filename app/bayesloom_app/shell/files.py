@@ -33,9 +33,9 @@ _Button = QMessageBox.StandardButton
 class Files:
     def __init__(self, window: "MainWindow") -> None:
         self._window, self._workspace, self._document = window, window.workspace, window.workspace.document
-        self.autosave = Autosave(window.workspace)
         self._offered: list[Slot] = []
         self._stamps: dict[Path, Stamp] = {}  # of files as this window's document knows them
+        self.autosave = Autosave(window.workspace, self._stamps)
         self._writing: WeakSet[Job] = WeakSet()
         self._document.replaced.connect(partial(self._workspace.withdrawn.emit, _IMPORT_TOPIC))
 
@@ -53,6 +53,9 @@ class Files:
         stamp = stamp_of(path)
 
         def show(network: Network) -> None:
+            if self._stamps.get(path.resolve()) == stamp_of(path) != stamp:  # saved here since it was read
+                self.open(path, prepare)
+                return
             self._stamps[path.resolve()] = stamp
             # Another tool's file is imported: Save will not write over it.
             own = path.suffix.lower() == OWN_SUFFIX
@@ -155,10 +158,10 @@ class Files:
             if slot in self._offered:
                 self._settle(slot)
                 self.autosave.adopt(slot)
-                self._document.reset(network, path := slot.origin()[1], modified=True)
-                if path:  # a file that is newer than the recovered work is not what that work began from
-                    stamp, kept = stamp_of(path), stamp_of(slot.path)
-                    self._stamps[path] = stamp if stamp and kept and stamp < kept else None
+                _, path, stamp = slot.origin()
+                if path:
+                    self._stamps[path] = stamp
+                self._document.reset(network, path, modified=True)
 
         self._load(slot.path, show)
 

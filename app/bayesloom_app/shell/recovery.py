@@ -1,6 +1,7 @@
 """Autosave. Unsaved work is copied to a locked slot, and a slot whose owner has died is offered back."""
 
 import uuid
+from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
@@ -9,13 +10,14 @@ from bayesloom.disk import write_atomically
 from bayesloom.errors import BayesloomError, FileError
 from bayesloom.model.network import Network
 from bayesloom_app.settings import data_folder
+from bayesloom_app.shell.stamps import Stamp
 from bayesloom_app.workspace import Notice, Workspace
 
 _DELAY_MS = 1000
 
 
 class Slot:
-    """A copy of a network, and beside it the document's title and the path that it would be saved to."""
+    """A copy of a network, and beside it the document's title, and the path and stamp of its own file."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -29,11 +31,12 @@ class Slot:
     def release(self) -> None:
         self._lock.unlock()
 
-    def origin(self) -> tuple[str, Path | None]:
-        title, _, path = self._label.read_text("utf-8", "surrogateescape").partition("\n")
-        return title, Path(path) if path else None
+    def origin(self) -> tuple[str, Path | None, Stamp]:
+        head, _, path = self._label.read_text("utf-8", "surrogateescape").partition("\n")
+        title, _, stamp = head.partition("\t")
+        return title, Path(path) if path else None, stamp or None
 
-    def write(self, network: Network, title: str, origin: Path | None) -> None:
+    def write(self, network: Network, title: str, origin: Path | None, stamp: Stamp) -> None:
         from bayesloom.formats.files import save
 
         try:
@@ -41,7 +44,7 @@ class Slot:
         except OSError as error:
             raise FileError(f"It cannot be made: {error.strerror}.", str(self.path.parent)) from None
         self.claim()
-        label = f"{' '.join(title.split())}\n{origin or ''}"
+        label = f"{' '.join(title.split())}\t{stamp or ''}\n{origin or ''}"
         write_atomically(self._label, label.encode("utf-8", "surrogateescape"))
         save(network, self.path)
 
@@ -63,9 +66,9 @@ def orphaned_slots() -> list[Slot]:
 
 
 class Autosave(QObject):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, stamps: Mapping[Path, Stamp]) -> None:
         super().__init__(workspace)
-        self._workspace = workspace
+        self._workspace, self._stamps = workspace, stamps
         self._slot = Slot(_folder() / f"{uuid.uuid4().hex}.bloom")
         self._failing = False
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
@@ -98,7 +101,11 @@ class Autosave(QObject):
             return
         job = disk.start(
             "Autosave",
-            lambda _: slot.write(network, title, path) if modified else slot.discard(),
+            lambda _: (
+                slot.write(network, title, path, self._stamps.get(path) if path else None)
+                if modified
+                else slot.discard()
+            ),
             self._kept,
             self._fail,
         )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from bayesloom.errors import BayesloomError
 
-Stamp = tuple[int, int] | None
+Stamp = str | None
 
 
 class ChangedOnDisk(BayesloomError):
@@ -17,7 +17,7 @@ def stamp_of(path: Path) -> Stamp:
         status = path.stat()
     except OSError:
         return None
-    return status.st_mtime_ns, status.st_size
+    return f"{status.st_mtime_ns} {status.st_size}"
 
 
 def require_unchanged(path: Path, known: Stamp) -> None:

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtWidgets import QStatusBar
 
 from bayesloom.errors import Cancelled, ImpossibleEvidence
@@ -49,11 +50,15 @@ class StatusBar(QStatusBar):
         if network.target is None:
             return
         reading = Reading.of(node := network[network.target], network, live)
-        if node.variable.is_two_valued:
+        if node.role == "chance" and node.variable.is_two_valued:
             state = node.variable.true_index
+        elif reading.options is not None:
+            state = int(np.nan_to_num(reading.options, nan=-np.inf).argmax())
         else:
             state = 0 if reading.belief is None else int(reading.belief.argmax())
-        said = f"{elided(node.label, 130, 12, True)} = {elided(node.states[state], 80, 12, True)}"
+        said = elided(node.label, 130, 12, True) + ("" if reading.step is None else f"[{reading.step}]")
+        if node.role != "utility":
+            said += f" = {elided(node.states[state], 80, 12, True)}"
         self.target.setText(f"{said}  {reading.figure(state)}")
         self.target.setToolTip(tooltip(reading.description))
 

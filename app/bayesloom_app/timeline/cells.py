@@ -5,13 +5,15 @@ import io
 from collections.abc import Sequence
 
 from bayesloom.editing.evidence import set_findings
-from bayesloom.editing.grid_text import InvalidGrid
+from bayesloom.editing.grid_text import InvalidGrid, is_number
 from bayesloom.errors import BayesloomError
 from bayesloom.model.findings import Finding, describe_finding
 from bayesloom.model.network import Network
 from bayesloom.model.node import Node
 from bayesloom.model.steps import at_step
+from bayesloom.model.variable import Variable
 from bayesloom.report.numbers import counted
+from bayesloom_app.widgets.numbers import read_finite
 
 
 def copied_findings(network: Network, nodes: Sequence[Node], steps: range) -> str:
@@ -50,7 +52,12 @@ def with_pasted_findings(network: Network, text: str, nodes: Sequence[Node], ste
             findings.pop(name := at_step(node.name, step), None)
             try:
                 if cell.strip():
-                    findings[name] = node.states[node.variable.index(cell)]
+                    findings[name] = node.states[_state(node.variable, cell)]
             except BayesloomError as error:
                 raise InvalidGrid(f"Nothing was pasted. Step {step:,}: {error}") from None
     return set_findings(network, findings)
+
+
+def _state(variable: Variable, cell: str) -> int:
+    numeric = variable.is_numeric and cell not in variable.states and "," in cell and is_number(cell)
+    return variable.index(read_finite(cell) if numeric else cell)

@@ -13,6 +13,7 @@ from bayesloom.model.node import Node
 from bayesloom.progress import Progress
 from bayesloom.report.numbers import counted
 from bayesloom.report.result import Result
+from bayesloom.report.value import Caution
 from bayesloom_app.widgets.basics import IconButton, button, column, holder, label, restyle, row
 from bayesloom_app.widgets.fields import amount_field, banner
 from bayesloom_app.wizards.comparison import Comparison
@@ -82,7 +83,8 @@ class ResultPage(Page):
         self.summary.setText(f"{len(fit.counts):,} of {tables} learned from {cases}")
         self.notices.setText(" ".join(plain.notices))
         self.notices.setVisible(bool(plain.notices))
-        restyle(self.notices, "look", "bad" if fit.impossible or not fit.converged else "quiet")
+        cautioned = any(isinstance(notice, Caution) for notice in plain.notices)
+        restyle(self.notices, "look", "bad" if fit.impossible or not fit.converged or cautioned else "quiet")
         self.flagged.setText(" ".join([*flag_sentences(fit), *fit.remarks[len(plain.remarks) :]]))
         self.flags.setVisible(bool(self.flagged.text()))
         for control in (self.smooth, self.amount):

@@ -1,9 +1,9 @@
 """Drawing whole sets of tables, each row as far from its numbers as its experience allows.
 
 A row that is worth n cases (its experience, and what it has learned) is a Dirichlet distribution with
-parameters n·p. A row worth no cases could be any distribution, each as likely as the next. Where the data
-alone decide, the states that no case had share half a case, since a few cases prove nothing impossible.
-Frozen rows, and nodes without experience, are taken as known. A table is drawn once for all time steps.
+parameters n·p. A row worth no cases could be any distribution, each as likely as the next. A row's zeros
+share half a case, since a few cases prove nothing impossible. Frozen rows, and nodes without experience, are
+taken as known. A table is drawn once for all time steps.
 """
 
 import numpy as np
@@ -33,9 +33,10 @@ def sources(written: Network, plain: Network) -> list[tuple[Node, int]]:
 
 def _parameters(node: Node) -> Floats:
     assert node.experience is not None
-    experience = node.experience[..., None]
-    worth = experience + (0 if node.counts is None else node.counts.sum(axis=-1, keepdims=True))
-    unseen = (node.table == 0) & (experience == 0)
+    worth = node.experience[..., None] + (
+        0 if node.counts is None else node.counts.sum(axis=-1, keepdims=True)
+    )
+    unseen = node.table == 0
     benefit = _UNSEEN_CASES * unseen / np.maximum(unseen.sum(axis=-1, keepdims=True), 1)
     return np.where(worth > 0, worth * node.table + benefit, 1) * open_rows(node)[..., None]
 

@@ -105,11 +105,12 @@ def _target_section(result: "InformationGain") -> list[Section]:
     )
     subject = f"{node.label} = {node.states[at]}{f' {node.unit}' if node.unit else ''}"
     was, now = percent(before[at]), percent(after[at])
+    cause = "With the interventions in place, the other findings" if result.prior.findings else "The findings"
     if was == now:
-        text = f"The findings leave {subject} at {now}."
+        text = f"{cause} leave {subject} at {now}."
     else:
-        text = f"The findings {'raise' if after[at] > before[at] else 'lower'} {subject} from {was} to {now}."
-    columns = Column("State"), Column("Without the findings", "percent"), Column("With them", "percent")
+        text = f"{cause} {'raise' if after[at] > before[at] else 'lower'} {subject} from {was} to {now}."
+    columns = Column("State"), Column("Before", "percent"), Column("After", "percent")
     table = Table(columns, list(zip(node.states, before.tolist(), after.tolist(), strict=True)))
     return [Section(f"The target: {node.label}", (Paragraph(text), *[table] * (len(before) > 2)))]
 

@@ -78,12 +78,12 @@ def freeze_rows(
 
 def accept_as_prior(network: Network, names: Names = None) -> Network:
     """Fold what was learned into the priors and their experience, ready for the next batch of cases."""
-    return with_nodes(network, [node.accepted() for node in chosen_tables(network, names)])
+    return with_nodes(network, [node.accepted() for node in _with_first_steps(network, names)])
 
 
 def forget_counts(network: Network, names: Names = None) -> Network:
     """Drop what was learned, so that the priors are in use again."""
-    return with_nodes(network, [node.replace(counts=None) for node in chosen_tables(network, names)])
+    return with_nodes(network, [node.replace(counts=None) for node in _with_first_steps(network, names)])
 
 
 def credible_interval(
@@ -101,6 +101,13 @@ def credible_interval(
         return np.where(cases > 0, np.where((chance > 0) & (chance < 1), beta, chance), without_experience)
 
     return quantile((1 - level) / 2, 0), quantile((1 + level) / 2, 1)
+
+
+def _with_first_steps(network: Network, names: Names) -> list[Node]:
+    """What was learned goes for a whole node, so here its name stands for all its tables."""
+    tables = {node.name: node for node in chosen_tables(network, names)}
+    early = (node for node in chosen_tables(network, None) if network.owner(node.name) in tables)
+    return list((tables | {node.name: node for node in early}).values())
 
 
 def _row_count(node: Node) -> int:

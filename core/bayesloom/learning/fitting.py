@@ -1,5 +1,6 @@
 """Learning a network's tables from cases, on top of its priors."""
 
+import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
 
@@ -14,7 +15,9 @@ from bayesloom.errors import BayesloomError, listing
 from bayesloom.learning.em import Climb, Estimation, Watch
 from bayesloom.learning.fit_result import Fit
 from bayesloom.learning.starts import MAX_ITERATIONS, TOLERANCE, Starts
+from bayesloom.model.definitions.tree import Tree
 from bayesloom.model.network import Network, check_network
+from bayesloom.model.node import Node
 from bayesloom.progress import Progress, quiet
 from bayesloom.report.value import Caution
 
@@ -97,6 +100,15 @@ def best_fit(
             f"The counts learned earlier are replaced in {listing(replaced)}. "
             "To add new data to them, accept them as the prior first."
         )
+    if regrown := [
+        name for name, found in counts.items() if _as_many_as_its_tree(network[name], found.sum())
+    ]:
+        notices.append(
+            Caution(
+                f"The trees of {listing(regrown, 4)} are worth as many cases as these. If they came from "
+                "these very cases, each now counts twice: reset their experience to 0, and learn again."
+            )
+        )
     return Fit(
         network=with_nodes(network, nodes),
         counts=counts,
@@ -111,6 +123,15 @@ def best_fit(
         observed=estimation.observed,
         impossible=estimation.impossible,
         remarks=tuple(notices),
+    )
+
+
+def _as_many_as_its_tree(node: Node, cases: float) -> bool:
+    return (
+        isinstance(node.definition, Tree)
+        and cases > 0
+        and node.experience is not None
+        and math.isclose(node.experience.sum(), cases, rel_tol=0.02)
     )
 
 

@@ -36,6 +36,8 @@ def sequence_cases(
         raise InvalidData("The data have no rows, so there is nothing to learn from.")
     nodes = {name.casefold() for name in network.names}
     if (length := wide_length(network, data)) and sequence is None and step is None:
+        if (first := min(_titled_steps(network, data))) >= (network.horizon or 0):
+            raise InvalidData(f"The columns start at step {first:,}, past the horizon. Number them from 0.")
         return {length: cases_for(over_steps(network, length, progress), data, mapping, progress=progress)}
     sequence, step = (_column(data, nodes, *pair) for pair in ((sequence, "sequence"), (step, "step")))
     cases = cases_for(
@@ -58,9 +60,12 @@ def sequence_cases(
 
 def wide_length(network: Network, data: Data) -> int:
     """How many steps the columns such as `Rain[3]` cover. 0 if there are none."""
+    return max(_titled_steps(network, data), default=-1) + 1
+
+
+def _titled_steps(network: Network, data: Data) -> list[int]:
     nodes = {name.casefold() for name in network.names}
-    steps = (at for name, at in map(split_step, data.columns) if at is not None and name.casefold() in nodes)
-    return max(steps, default=-1) + 1
+    return [at for name, at in map(split_step, data.columns) if at is not None and name.casefold() in nodes]
 
 
 def over_steps(network: Network, length: int, progress: Progress) -> Network:

@@ -15,6 +15,7 @@ def test_the_gain_report_opens_with_the_target():
         opening({"smoke": "no"}).blocks[0].text == "The findings lower Lung cancer = yes from 5.5% to 1.0%."
     )
     assert opening({"asia": "yes"}).blocks[0].text == "The findings leave Lung cancer = yes at 5.5%."
+    assert opening({"smoke": bl.Do("yes"), "asia": "yes"}).blocks[0].text.startswith("With the interventions")
     assert opening({"lung": "yes"}).title == opening({"smoke": "yes"}, None).title == "Analysis context"
 
 
