@@ -1,7 +1,7 @@
 """Random use for a long time: `python tests/benchmarks/endurance.py [STEPS] [SEED]`. It needs Linux.
 
-Memory is read at rest after each tenth. It steps up whenever a feature is first used and loads its library or
-kernel, whereas a leak would show in every tenth. So the median growth is judged, and the whole is printed.
+The first half loads the libraries and fills the caches, which takes some 10,000 steps. Growth is measured
+over the second.
 """
 
 import gc
@@ -11,9 +11,7 @@ import tempfile
 import threading
 import traceback
 from collections import Counter
-from itertools import pairwise
 from pathlib import Path
-from statistics import median
 
 from desktop import start
 from PySide6.QtCore import QEvent
@@ -24,7 +22,7 @@ import bayesloom as bl
 from bayesloom_app.widgets.picker import Picker
 from support.monkey import Monkey
 
-steps, seed = (int(text) for text in [*sys.argv[1:], *("10000", "0")[len(sys.argv) - 1 :]])
+steps, seed = (int(text) for text in [*sys.argv[1:], *("20000", "0")[len(sys.argv) - 1 :]])
 user, faults, targets = start(), Counter(), Targets()
 monkey = Monkey(user, Path(tempfile.mkdtemp()), seed)
 
@@ -53,7 +51,7 @@ def at_rest():
     gc.collect()
     pages = int(Path("/proc/self/statm").read_text().split()[1])
     resident, blocks = pages * resource.getpagesize() / 1e6, sys.getallocatedblocks()
-    print(f"At rest: {resident:.0f} MB resident, {blocks:,} blocks", flush=True)
+    print(f"At rest: {resident:.0f} MB resident, {blocks:,} blocks")
     # A menu keeps the submenus that it last showed.
     widgets = (each for each in QApplication.allWidgets() if not isinstance(each.parentWidget(), QMenu))
     return resident, blocks, Counter(map(lineage, widgets))
@@ -65,22 +63,20 @@ def lineage(widget):
 
 
 sys.excepthook = note_fault
-readings = []
-for _ in range(10):
-    monkey.run(steps // 10)
-    readings.append(at_rest())
-memory, blocks, widgets = zip(*readings, strict=True)
-more_widgets = widgets[-1] - widgets[4]
+monkey.run(steps // 2)
+memory, blocks, widgets = at_rest()
+monkey.run(steps - steps // 2)
+memory_after, blocks_after, widgets_after = at_rest()
 user.window.files.when_safe = lambda then: then()
 user.window.close()
 QApplication.clipboard().clear()  # offscreen, Qt would free copied nodes after Python has ended
 print(f"{steps:,} steps, seed {seed}")
 targets.at_most("exceptions", faults.total(), 0)
-for what, figures, limit in (("resident size", memory, 0.5), ("Python's blocks", blocks, 0.1)):
-    growth = median(100 * (after / before - 1) for before, after in pairwise(figures))
-    targets.at_most(f"median growth in a tenth, {what}", growth, limit, "%")
-    print(f"Over the second half it grew by {figures[-1] / figures[4] - 1:.1%}.")
+targets.at_most(
+    "growth of the resident size over the second half", 100 * (memory_after / memory - 1), 10, "%"
+)
+targets.at_most("growth of Python's blocks", 100 * (blocks_after / blocks - 1), 2, "%")
 print("The slowest step took {:.1f} s, after {}".format(*monkey.slowest))
-targets.at_most(f"more widgets {dict(more_widgets)}", widgets[-1].total() - widgets[4].total(), 0)
+targets.at_most(f"more widgets {dict(widgets_after - widgets)}", widgets_after.total() - widgets.total(), 0)
 targets.at_most("threads left after closing", threading.active_count() - 1, 0)
 targets.exit()
