@@ -120,6 +120,8 @@ FEATURES = {
                  lambda i: bl.save(i.net, "out.bloom")),
         "Export a network": (export_network, "convert {0.file} out.xdsl",
                              lambda i: bl.save(i.net, "out.xdsl")),
+        "Export a picture": (command("export-picture", "out.svg"), "picture {0.file} --saved -o out.svg",
+                             lambda i: bl.save_picture(i.net, "out.svg", i.net.findings)),
         "Beliefs": report("beliefs", "infer", lambda i: bl.posteriors(*i.asked)),
         "Information gain": report("information-gain", "gain", lambda i: bl.information_gain(*i.asked)),
         **{
