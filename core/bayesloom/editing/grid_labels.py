@@ -33,7 +33,8 @@ class Axis(NamedTuple):
         """-1 for a label that is no state."""
         known = {_key(state): at for at, state in enumerate(self.states)}
         known |= {state: at for at, state in enumerate(self.states)}
-        return [known.get(label, known.get(_key(label), -1)) for label in labels]
+        places = {label: known.get(label, known.get(_key(label), -1)) for label in set(labels)}
+        return [places[label] for label in labels]
 
 
 class Placed(NamedTuple):
@@ -84,8 +85,11 @@ def place_by_labels(
     if usual.shape[1] <= len(own.states) and all(map(is_number, (*usual[0], *usual[:, 0]))):
         return None
     numeric = np.frompyfunc(cache(is_number), 1, 1)(usual).astype(bool)
-    found, faults = [], []
+    found: list[Placed] = []
+    faults = []
     for block, flags in ((usual, numeric), (usual.T, numeric.T)):
+        if found and usual.shape[1] - found[0].cells.shape[1] > 1:  # several columns of labels leave no doubt
+            break
         for top, left in _splits(flags, len(parents)):
             try:
                 with suppress(_OtherSplit):
@@ -170,7 +174,9 @@ def _lines_of(lines: list[_Line], parents: Sequence[Axis], own: Axis) -> tuple[d
     for number, axis in ((len(parents), own), *enumerate(parents)):
         # The node's own states stand in the last line on top. Else the first line that fits best has it.
         offered = [line for line in reversed(lines) if line.across] if axis is own else lines
-        fits = [np.mean(np.array(axis.positions(list(map(_plain, each.labels)))) >= 0) for each in offered]
+        fits = [
+            np.mean(np.array(axis.positions(list(map(_plain, set(each.labels))))) >= 0) for each in offered
+        ]
         if number not in chosen and any(fits):
             chosen[number] = lines.pop(lines.index(offered[int(np.argmax(fits))]))
     return chosen, headings
