@@ -1,8 +1,8 @@
 """Collecting garbage on the GUI thread, since a worker would destroy widgets there, and in short pauses.
 
-Libraries hold most objects and keep them for good, and scanning them all takes 200 ms. So after each import
-everything is set aside. That takes in what is open at the time, such as a wizard and its data, so all is
-scanned once more whenever the user has turned to another program.
+Libraries hold most objects and keep them for good, and scanning them all takes 200 ms. So once one has
+loaded, everything is set aside. That takes in what is open at the time, such as a wizard and its data, so all
+is scanned once more whenever the user has turned to another program.
 """
 
 import gc
@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 _AWAY_MILLISECONDS = 3000
+_LIBRARY_MODULES = 40  # fewer are quick to scan
 
 
 class Collector(QObject):
@@ -33,7 +34,7 @@ class Collector(QObject):
             self._away.start()
 
     def _collect(self) -> None:
-        if len(sys.modules) != self._modules:
+        if len(sys.modules) >= self._modules + _LIBRARY_MODULES:
             self._modules = len(sys.modules)
             gc.freeze()
         young, middling, old = gc.get_count()

@@ -4,6 +4,7 @@ The first half loads the libraries and fills the caches, which takes some 10,000
 over the second.
 """
 
+import faulthandler
 import gc
 import resource
 import sys
@@ -36,6 +37,7 @@ def note_fault(kind, error, trace):
 
 def at_rest():
     """Resident megabytes, Python's blocks of memory, and the widgets, with an empty document alone open."""
+    faulthandler.cancel_dump_traceback_later()
     user.window.files.when_safe = lambda then: then()
     for window in monkey.other_windows():
         window.close()
@@ -63,6 +65,7 @@ def lineage(widget):
 
 
 sys.excepthook = note_fault
+monkey.after_step = lambda: faulthandler.dump_traceback_later(3)  # shows where a slow step is
 monkey.run(steps // 2)
 memory, blocks, widgets = at_rest()
 monkey.run(steps - steps // 2)

@@ -59,7 +59,7 @@ class Monkey:
     def __init__(self, user, folder, seed):
         self.user, self.folder, self.random = user, folder, random.Random(seed)
         self.log, self.slowest = deque(maxlen=6), (0.0, [])
-        self.steps = 0
+        self.steps, self.after_step = 0, lambda: None
         for source in (FOLDER / "examples").iterdir():
             shutil.copy(source, folder)
         (folder / "broken.bif").write_text("variable A {")
@@ -91,6 +91,7 @@ class Monkey:
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             self.keep_within_bounds()
             self.slowest = max(self.slowest, (time.perf_counter() - began, list(self.log)))
+            self.after_step()
         self.cancel()
         self.user.settle()
         timer.stop()
