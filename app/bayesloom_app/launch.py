@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from bayesloom.model.network import Network
 from bayesloom.progress import Progress
-from bayesloom_app.allocator import share_one_heap
+from bayesloom_app.allocator import return_freed_memory
 from bayesloom_app.collector import Collector
 from bayesloom_app.settings import data_folder
 from bayesloom_app.shell.window import MainWindow
@@ -33,7 +33,7 @@ def prepare(application: QApplication) -> None:
     # Painting takes the interpreter's lock back many times a frame, and would wait 5 ms for it each time.
     sys.setswitchinterval(0.0002)
     Collector(application)
-    share_one_heap()
+    return_freed_memory(application)
 
 
 def run(path: Path | None, with_findings: Callable[[Network], Network]) -> int:

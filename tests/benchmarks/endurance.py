@@ -10,6 +10,7 @@ import resource
 import sys
 import tempfile
 import threading
+import time
 import traceback
 from collections import Counter
 from pathlib import Path
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from timing import Targets
 
 import bayesloom as bl
+from bayesloom_app.allocator import TRIM_SECONDS
 from bayesloom_app.widgets.picker import Picker
 from support.monkey import Monkey
 
@@ -51,6 +53,8 @@ def at_rest():
     user.settle()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
+    rested = time.monotonic() + TRIM_SECONDS + 1
+    user.qtbot.waitUntil(lambda: time.monotonic() > rested)
     pages = int(Path("/proc/self/statm").read_text().split()[1])
     resident, blocks = pages * resource.getpagesize() / 1e6, sys.getallocatedblocks()
     print(f"At rest: {resident:.0f} MB resident, {blocks:,} blocks")

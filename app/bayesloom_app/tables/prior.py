@@ -191,6 +191,8 @@ class PriorPane(QSplitter):
 
     def _one_or_all(self, verb: str, help: str, change: Callable[[Network, Names], Network]) -> QAction:
         def run(title: str, everywhere: bool) -> None:
+            if not self.isVisible():  # a file finished opening under the menu
+                return
             names = None if everywhere else self._node.name
             if self.grid:
                 self.grid.cancel_typing()
