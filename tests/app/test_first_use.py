@@ -2,12 +2,13 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 import bayesloom as bl
 from bayesloom_app import document
+from bayesloom_app.shell.window import MainWindow
 from bayesloom_app.widgets.picker import Picker
 from support.driver import LEFT
 
@@ -175,3 +176,20 @@ def test_the_dossier_has_the_findings_and_the_nodes_titles(clinic):
     assert any(title.startswith("Beliefs") for title in sections)
     table = sections[f"Node: {clinic.network['lung'].label}"].blocks[-1]
     assert table.columns[0].title == "Smoker"
+
+
+def test_no_part_of_a_window_flashes_up_as_a_window_of_its_own(clinic):
+    shown = []
+
+    class Watcher(QObject):
+        def eventFilter(self, watched, event):
+            if event.type() == QEvent.Type.Show and isinstance(watched, QWidget) and watched.isWindow():
+                shown.append(type(watched).__name__)
+            return False
+
+    QApplication.instance().installEventFilter(watcher := Watcher())
+    clinic.window.commands.by_id["credible-intervals"].trigger()
+    clinic.settle()
+    MainWindow().show()
+    QApplication.instance().removeEventFilter(watcher)
+    assert shown == ["ReportWindow", "MainWindow"]

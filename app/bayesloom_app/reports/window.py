@@ -103,12 +103,12 @@ class ReportWindow(QWidget):
         )
         self._notices = column()
         top = column(row(*heading, None, *controls, spacing=12), self.options, self._notices)
-        self.options.setVisible(bool(self.options.fields))
         top.setContentsMargins(14, 12, 14, 0)
         self._content: QWidget = QWidget()
         self._column = column(top, self._content, spacing=0)
         self._column.setStretch(1, 1)
         self.setLayout(self._column)
+        self.options.setVisible(bool(self.options.fields))
         self.resize(self.screen().availableSize().boundedTo(QSize(1220, 680)))
         for keys, action in (
             ("F5", self.refresh),

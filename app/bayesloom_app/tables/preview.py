@@ -36,9 +36,9 @@ class Preview(QWidget):
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.note.setMargin(12)
         self._pages = QStackedLayout()
-        self._pages.addWidget(self.note)
-        self._pages.addWidget(self.grid)
         self.setLayout(column(self.caption, self._pages, spacing=4))
+        self._pages.addWidget(self.note)  # only now, or it would be shown as a window of its own
+        self._pages.addWidget(self.grid)
         self.caption.setIndent(6)
 
     def show_node(self, node: Node) -> None:

@@ -145,6 +145,8 @@ class Wizard(QWidget):
         body.setContentsMargins(20, 14, 20, 12)
         body.setStretch(1, 1)
         buttons = button("Close", self.close), self.back_button, self.shortcut_button, self.next_button
+        for each in buttons:
+            each.setParent(self)  # first in Tab's round, so they also follow what a page adds later
         footer = row(self.message, self.activity, *buttons)
         footer.setContentsMargins(20, 10, 20, 12)
         footer.setStretch(0, 1)

@@ -1,7 +1,7 @@
 """The Prior Knowledge page: the table editor, on a copy of the network."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QFrame
@@ -31,22 +31,19 @@ class PriorPage(Page):
         self.scratch = scratch = Workspace()
         self.destroyed.connect(lambda: scratch.close())
         self.destroyed.connect(scratch.deleteLater)  # or its connections keep the wizard and its data alive
-        self.editor = TableEditor(scratch)
-        self.editor.show_pane("experience")
-        self.editor.chooser.hide()  # the list of nodes does its job, and the tools need the room
+        self._editor_place = column(margin=4)
         self.nodes = CellTable("Nodes", stretch=0)
         self.nodes.setFixedWidth(200)
         self.nodes.picked.connect(self._show_picked)
         self.lacking, self.holding = label(wrap=True), label(wrap=True)
         self.count = amount_field("Experience of the new tables", 0, "Worth ", " cases")
-        self._share_count(self.editor.experience.cases)
         create = button("Create Experience Tables", self._create)
         accept = button("Accept as Prior", lambda: scratch.edit("Accept as Prior", accept_as_prior))
         self._banners: tuple[QFrame, QFrame] = (
             banner(self.lacking, self.count, create),
             banner(self.holding, accept),
         )
-        panes = row(self.nodes, card(column(self.editor, margin=4)), spacing=12)
+        panes = row(self.nodes, card(self._editor_place), spacing=12)
         panes.setStretch(1, 1)
         page = column(*self._banners, panes)
         page.setStretchFactor(panes, 1)
@@ -60,6 +57,16 @@ class PriorPage(Page):
         ):
             QShortcut(keys, self).activated.connect(action)
 
+    @cached_property
+    def editor(self) -> TableEditor:
+        """Built when first needed, since it would double the time that the wizard takes to open."""
+        editor = TableEditor(self.scratch)
+        editor.show_pane("experience")
+        editor.chooser.hide()  # the list of nodes does its job, and the tools need the room
+        self._share_count(editor.experience.cases)
+        self._editor_place.addWidget(editor)
+        return editor
+
     def _share_count(self, editors: QDoubleSpinBox) -> None:
         """Whichever button creates a table, it takes the number that was typed last."""
         self.count.setDecimals(editors.decimals())
@@ -70,6 +77,7 @@ class PriorPage(Page):
         self.count.lineEdit().returnPressed.connect(self._create)
 
     def enter(self) -> None:
+        self.editor.show()
         cases = self._learning.cases
         highest = cases.codes.max(axis=1, initial=MISSING)
         owner = self._learning.source().owner

@@ -175,3 +175,16 @@ def test_earlier_counts_can_be_accepted_on_the_way(dice):
     dice.press("Accept as Prior", wizard.page.holding.parent())
     forward(dice, wizard, "Result")
     assert shown_rows(wizard)[5][1:3] == ["2,000", "500"]
+
+
+def test_tab_goes_from_the_priors_nodes_through_their_editor_to_the_buttons(dice):
+    wizard = start_wizard(dice, "EM Learning")
+    width = wizard.width()
+    forward(dice, wizard, "Prior Knowledge")
+    assert wizard.width() == width and wizard.page.editor.isVisible()
+    dice.key("Tab")
+    assert wizard.page.editor.isAncestorOf(wizard.focusWidget())
+    wizard.back_button.setFocus()
+    dice.key("Shift+Tab")
+    dice.key("Shift+Tab")
+    assert wizard.page.editor.isAncestorOf(wizard.focusWidget())
