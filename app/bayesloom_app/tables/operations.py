@@ -154,8 +154,7 @@ class Operations(QObject):
         text, decimal = QApplication.clipboard().text(), decimal_mark()
 
         def read(percent: bool) -> grid_text.Grid:
-            found = grid_text.parse_grid(text, percent=percent, decimal=decimal)
-            return grid_text.Grid(found.numbers.T) if turned else found
+            return grid_text.parse_grid(text, percent=percent, decimal=decimal).upright(sheet.columns, turned)
 
         def parse() -> Callable[[Floats], Floats]:
             if placed := sheet.placed(text, turned, decimal):

@@ -26,10 +26,21 @@ class InvalidGrid(BayesloomError):
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Numbers in rows and columns, and the labels of the columns if there were any."""
+    """Numbers in rows and columns, and the labels next to them if there were any."""
 
     numbers: Floats
     column_labels: tuple[str, ...] = ()
+    row_labels: tuple[str, ...] = ()
+
+    def upright(self, states: Sequence[str], turned: bool) -> "Grid":
+        """With a column for each state. Labels tell which way it lies, and without them `turned` does."""
+        known = {state.strip().casefold() for state in states}
+        across, down = (
+            bool(labels) and len(known.intersection(map(str.casefold, labels))) == len(labels)
+            for labels in (self.column_labels, self.row_labels)
+        )
+        turn = turned if across == down else down
+        return Grid(self.numbers.T, self.row_labels, self.column_labels) if turn else self
 
 
 def parse_number(text: str, *, percent: bool = False, decimal: str | None = None) -> float:
@@ -70,7 +81,8 @@ def parse_grid(text: str, *, percent: bool = False, decimal: str | None = None) 
             raise InvalidGrid(f"Line {body[row][0]}, column {left + column + 1}: {fault}.")
     numbers = numbers_in(cells, percent, decimal).reshape(len(rows), -1)
     labels = tuple(label.removeprefix("'") for label in header[:width][left - width :])
-    return Grid(numbers, labels if len(labels) == width - left and all(labels) else ())
+    beside = tuple(row[left - 1].removeprefix("'") for row in rows) if left else ()
+    return Grid(numbers, labels if len(labels) == width - left and all(labels) else (), beside)
 
 
 def numbers_in(cells: Iterable[str], percent: bool, decimal: str | None) -> Floats:

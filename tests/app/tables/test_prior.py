@@ -235,6 +235,27 @@ def test_a_copied_table_comes_back_after_its_parents_were_reordered(clinic, hand
     assert_allclose(clinic.belief("dysp"), before)
 
 
+@pytest.mark.parametrize("transposed", [False, True])
+@pytest.mark.parametrize("text", ["low\t0.4\t0.9\nHigh\t0.6\t0.1", "low\tHigh\n0.4\t0.6\n0.9\t0.1"])
+def test_the_nodes_own_states_say_which_way_a_block_lies(clinic, hands, text, transposed):
+    clinic.show(bl.Network([bl.Node("Rain", ["yes", "no"]), bl.Node("River", ["high", "low"], ["Rain"])]))
+    hands.open("River")
+    if transposed:
+        clinic.press("Transpose")
+    hands.click(0, 0)
+    hands.paste(text)
+    assert_allclose(hands.rows("River"), [[0.6, 0.4], [0.1, 0.9]])
+
+
+def test_a_menu_left_open_while_a_file_opens_changes_nothing(clinic, hands):
+    hands.open("dysp")
+    clinic.press("Reset", hands.editor)
+    clinic.document.reset(bl.Network())
+    hands.pick("This Table")
+    clinic.settle()
+    assert not clinic.document.modified
+
+
 def test_reset_and_randomise_one_table_or_all(clinic, hands):
     hands.open("dysp")
     hands.menu("Reset", "This Table")
