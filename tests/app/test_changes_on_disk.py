@@ -42,6 +42,19 @@ def test_another_programs_work_is_not_written_over_unasked(user, path):
     assert bl.load(path).findings == {"smoke": "yes"} and not user.document.modified
 
 
+def test_closing_over_a_changed_file_stays_open_and_both_versions_can_be_kept(user, path):
+    bl.save(bl.load(path).replace(name="Theirs"), path)
+    user.observe("smoke", "yes")
+    user.answer_question("Save")
+    user.window.close()
+    user.settle()
+    assert user.window.isVisible() and user.document.modified
+    user.answer_file_dialog(ours := path.with_stem("ours"))
+    user.press("Save As…")
+    user.settle()
+    assert bl.load(path).name == "Theirs" and bl.load(ours).findings == {"smoke": "yes"}
+
+
 def test_their_version_opens_beside_ours(user, path, qtbot):
     bl.save(bl.load(path).replace(name="Theirs"), path)
     user.observe("smoke", "yes")
