@@ -162,3 +162,9 @@ def test_missing_libraries_are_named_with_the_command(monkeypatch):
     assert system_libraries.advice(system_libraries.missing_libraries(for_x11=True)).endswith(
         "sudo apt-get install -y libxcb-icccm4"
     )
+
+
+def test_gain_takes_the_files_target_unless_another_is_named():
+    target = bl.load(CLINIC)[bl.load(CLINIC).target]
+    assert f"The target: {target.label}" in run("gain", CLINIC, "-e", "xray=yes")[1]
+    assert "The target: Bronchitis" in run("gain", CLINIC, "-e", "xray=yes", "--target", "bronc")[1]

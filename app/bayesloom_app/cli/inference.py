@@ -57,7 +57,8 @@ def gain(
     target: Annotated[
         str | None,
         typer.Option(
-            metavar="NODE", help="Say how far it moves. If it has a finding, weigh the others against that."
+            metavar="NODE",
+            help="The target, if not the one in the file. With a finding, the others are weighed against it.",
         ),
     ] = None,
     nodes: Nodes = None,
@@ -65,7 +66,7 @@ def gain(
     """Print the information gain report."""
     network = bl.load(file)
     given, names = findings.resolve(network), nodes_named(network, nodes)
-    target = target and node_named(network, target)
+    target = node_named(network, target) if target else network.target
     output.deliver(bl.information_gain(engine.compile(network), given, target, names, progress=progress))
 
 
