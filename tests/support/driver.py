@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFileDialog,
     QLineEdit,
+    QListView,
     QMessageBox,
 )
 
@@ -119,6 +120,7 @@ class Driver:
             field = dialog.findChild(QLineEdit, "fileNameEdit")
             field.setCompleter(None)
             field.setFocus()  # the dialog leaves the name alone only while it is being typed
+            dialog.findChild(QListView, "listView").clearSelection()  # as real typing does
             field.setText(str(path))
             buttons = dialog.findChild(QDialogButtonBox)
             [accept] = [
