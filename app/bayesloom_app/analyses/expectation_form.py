@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QFrame
 from bayesloom.model.expectation import RELATIONS, Expectation
 from bayesloom.model.network import Network
 from bayesloom_app.widgets.basics import button, column, row
-from bayesloom_app.widgets.choosers import choice_box, offer
+from bayesloom_app.widgets.choosers import choice_box, instance_choices, offer
 from bayesloom_app.widgets.numbers import NumberField
 from bayesloom_app.workspace import Workspace
 
@@ -63,10 +63,7 @@ class ExpectationForm(QFrame):
         if not self.isHidden():
             network = self._workspace.network
             offer(self.scenario, [("No findings", None), *((name, name) for name in network.scenarios)])
-            names = (
-                name for node in network if node.role != "utility" for name in network.instances(node.name)
-            )
-            offer(self.node, ((network[name].label, name) for name in names))
+            offer(self.node, instance_choices(network, network.names))
             self._offer_states()
 
     def _offer_states(self) -> None:

@@ -27,6 +27,7 @@ from bayesloom.report.result import Result
 from bayesloom_app.analyses.follower import asked_target
 from bayesloom_app.reports.options import Choice, Choices, Number, Several
 from bayesloom_app.reports.window import Analysis, Question, WithOptions
+from bayesloom_app.widgets.choosers import instance_choices
 
 
 def _states(network: Network, selected: tuple[str, ...]) -> Choices:
@@ -40,10 +41,8 @@ def _drivers(network: Network, selected: tuple[str, ...]) -> Choices:
     """The selection comes first, and then the target's parents."""
     parents = network[network.target].parents if network.target else ()
     nodes = dict.fromkeys(name for name in (*selected[::-1], *parents, *network.names) if name in network)
-    names = (each for name in nodes if network[name].role != "utility" for each in network.instances(name))
-    return [
-        (network[name].label, name) for name in names if not network.target or name != asked_target(network)
-    ]
+    target = network.target and asked_target(network)
+    return [(label, name) for label, name in instance_choices(network, nodes) if name != target]
 
 
 def _fixed(*choices: tuple[str, object]) -> Callable[[Network, tuple[str, ...]], Choices]:

@@ -221,3 +221,12 @@ def test_the_joint_table_is_of_the_step_that_is_shown(pump):
     pump.document.go_to_time_step(2)
     pump.run("Joint Table")
     assert list(pump.report().result.to_dict()["states"]) == ["Duty", "Wear[2]"]
+
+
+def test_drivers_are_offered_at_every_step_but_for_the_target_itself(pump):
+    pump.workspace.edit("Target", lambda network: network.replace(target="Wear"))
+    pump.run("Observing and Intervening")
+    pump.settle()
+    box, network = pump.report().options.fields["driver"], pump.network
+    names = [each for node in network for each in network.instances(node.name) if each != "Wear[11]"]
+    assert sorted(map(box.itemText, range(box.count()))) == sorted(network[name].label for name in names)
