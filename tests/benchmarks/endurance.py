@@ -57,7 +57,7 @@ def at_rest():
     user.qtbot.waitUntil(lambda: time.monotonic() > rested)
     pages = int(Path("/proc/self/statm").read_text().split()[1])
     resident, blocks = pages * resource.getpagesize() / 1e6, sys.getallocatedblocks()
-    print(f"At rest: {resident:.0f} MB resident, {blocks:,} blocks")
+    print(f"At rest: {resident:.0f} MB resident, {blocks:,} blocks, {len(sys.modules):,} modules")
     # A menu keeps the submenus that it last showed.
     widgets = (each for each in QApplication.allWidgets() if not isinstance(each.parentWidget(), QMenu))
     return resident, blocks, Counter(map(lineage, widgets))

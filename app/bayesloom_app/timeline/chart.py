@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtGui import QColor, QHideEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from bayesloom.model.node import Node
@@ -45,6 +45,9 @@ class BeliefChart(QWidget):
                 self._take(node, timeline[node.name])
                 self.last_finding = timeline.last_finding
         self.update()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._basis, self.lines = (None, None), None  # or a closed network's engine would stay in memory
 
     def _take(self, node: Node, beliefs: Floats) -> None:
         self.lines, self.titles, self._span = beliefs, node.states, (0.0, 1.0)

@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF
@@ -230,3 +233,11 @@ def test_drivers_are_offered_at_every_step_but_for_the_target_itself(pump):
     box, network = pump.report().options.fields["driver"], pump.network
     names = [each for node in network for each in network.instances(node.name) if each != "Wear[11]"]
     assert sorted(map(box.itemText, range(box.count()))) == sorted(network[name].label for name in names)
+
+
+def test_the_hidden_chart_lets_go_of_a_closed_networks_engine(pump):
+    assert pump.window.timeline.chart.lines is not None
+    answer = weakref.ref(pump.workspace.live.answer)
+    pump.show(bl.Network([bl.Node("Rain", ["yes", "no"])]))
+    gc.collect()
+    assert answer() is None
