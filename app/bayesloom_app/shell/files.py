@@ -233,7 +233,7 @@ class Files:
         disk = self._workspace.disk
         job = disk.start(f"Saving {path.name}", write, finish, fail)
         self._writing.add(job)
-        disk.hurry(job, 0.05)
+        disk.hurry(job)
 
     def _open_beside(self, path: Path) -> None:
         window = type(self._window)()

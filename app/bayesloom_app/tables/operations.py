@@ -178,7 +178,7 @@ class Operations(QObject):
         self, title: str, work: Callable[[], _Result], then: Callable[[_Result], None]
     ) -> None:
         jobs = self._desk.workspace.jobs
-        jobs.hurry(jobs.start(title, lambda _: work(), then, self._desk.line.refuse), 0.1)
+        jobs.hurry(jobs.start(title, lambda _: work(), then, self._desk.line.refuse), 0.05)
 
 
 def _slices(block: Block) -> tuple[slice, ...]:
