@@ -168,3 +168,13 @@ def test_gain_takes_the_files_target_unless_another_is_named():
     target = bl.load(CLINIC)[bl.load(CLINIC).target]
     assert f"The target: {target.label}" in run("gain", CLINIC, "-e", "xray=yes")[1]
     assert "The target: Bronchitis" in run("gain", CLINIC, "-e", "xray=yes", "--target", "bronc")[1]
+
+
+@pytest.mark.parametrize(
+    ("option", "label"),
+    [((), "Bearing wear[11]"), (("--target", "Heat"), "Heat[11]"), (("--target", "Heat[3]"), "Heat[3]")],
+)
+def test_gain_takes_a_target_that_changes_over_time_at_the_last_step(tmp_path, option, label):
+    [pump] = [each.network_path for each in EXAMPLES if "pump" in each.network_path.name]
+    bl.save(bl.load(pump).replace(target="Wear"), path := tmp_path / "pump.bloom")
+    assert f"The target: {label}" in run("gain", path, "-e", "Vibration[2]=high", *option)[1]

@@ -8,7 +8,7 @@ import typer
 
 import bayesloom as bl
 from bayesloom.errors import BayesloomError
-from bayesloom_app.cli.findings import FindingOptions, node_named, nodes_named, split_assignment
+from bayesloom_app.cli.findings import FindingOptions, node_named, nodes_named, split_assignment, target_named
 from bayesloom_app.cli.inference import EngineOptions
 from bayesloom_app.cli.plumbing import NetworkFile, Nodes, Output, command, progress
 
@@ -29,9 +29,9 @@ class TargetState:
 
 
 def _target(network: "Network", text: str | None) -> str:
-    if (name := network.target if text is None else node_named(network, text)) is None:
+    if (name := target_named(network, text)) is None:
         raise BayesloomError("The file names no target. Choose one with --target NODE.")
-    return network.instances(name)[-1]
+    return name
 
 
 def _cost(network: "Network", text: str) -> tuple[str, float]:
@@ -259,7 +259,7 @@ def dossier(
     from bayesloom.analysis.dossier_parts import dossier_call
 
     network = bl.load(file)
-    target = _target(network, about.target) if about.target or network.target else None
+    target = target_named(network, about.target)
     if include is None:
         include = "check,infer" if findings.given else "check"
     parts = [part.strip() for part in include.split(",") if part.strip()]

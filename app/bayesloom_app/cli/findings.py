@@ -109,6 +109,12 @@ def node_named(network: "Network", text: str) -> str:
     return near[0] if text not in network and len(near) == 1 else network[text].name
 
 
+def target_named(network: "Network", text: str | None) -> str | None:
+    """The node named, or else the file's target. One that changes over time is taken at the last step."""
+    name = network.target if text is None else node_named(network, text)
+    return name and network.instances(name)[-1]
+
+
 def nodes_named(network: "Network", text: str | None) -> list[str] | None:
     if text is None:
         return None

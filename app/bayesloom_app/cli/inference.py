@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import bayesloom as bl
-from bayesloom_app.cli.findings import FindingOptions, node_named, nodes_named
+from bayesloom_app.cli.findings import FindingOptions, nodes_named, target_named
 from bayesloom_app.cli.options import Seed
 from bayesloom_app.cli.plumbing import NetworkFile, Nodes, Output, command, progress, require_qt
 
@@ -66,7 +66,7 @@ def gain(
     """Print the information gain report."""
     network = bl.load(file)
     given, names = findings.resolve(network), nodes_named(network, nodes)
-    target = node_named(network, target) if target else network.target
+    target = target_named(network, target)
     output.deliver(bl.information_gain(engine.compile(network), given, target, names, progress=progress))
 
 
